@@ -6,12 +6,15 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from ghostroom_shared.contracts.amendments import Amend, Amended
 from ghostroom_shared.contracts.commands import Command, Reply
 from ghostroom_shared.contracts.devices import Attachment, FromDevice, Show, ToDevice
 from ghostroom_shared.contracts.inventory import Inventory, UnitCommand
+from ghostroom_shared.contracts.library import LibraryRequest, LibraryResult
 from ghostroom_shared.contracts.log import Entry, Head, Page, Pull
 from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.contracts.sheets import HeadStartRequest, HeadStarts, ScoreSheet, SheetRequest
+from ghostroom_shared.contracts.statistics import StatisticsRequest, StatisticsResult
 from ghostroom_shared.contracts.tables import TableState
 
 M = TypeVar("M")
@@ -48,11 +51,18 @@ ENTRY = Topic[Entry]("log/entry", Entry, limit=64 * KIB)
 HEAD = Topic[Head]("log/head", Head)
 PULL = Topic[Pull]("log/pull/{}", Pull, refusals=REPLY)
 PAGE = Topic[Page]("log/page/{}", Page, limit=LARGEST_MESSAGE)
+AMEND = Topic[Amend]("amend/request/{}", Amend, refusals=REPLY)
+AMENDED = Topic[Amended]("amend/result/{}", Amended)
 
 SHEET_REQUEST = Topic[SheetRequest]("sheet/request/{}", SheetRequest, refusals=REPLY)
 SHEET = Topic[ScoreSheet]("sheet/result/{}", ScoreSheet, limit=LARGEST_MESSAGE)
 HEAD_START_REQUEST = Topic[HeadStartRequest]("head-starts/request/{}", HeadStartRequest, refusals=REPLY)
 HEAD_STARTS = Topic[HeadStarts]("head-starts/result/{}", HeadStarts)
+STATISTICS_REQUEST = Topic[StatisticsRequest]("statistics/request/{}", StatisticsRequest, refusals=REPLY)
+STATISTICS = Topic[StatisticsResult]("statistics/result/{}", StatisticsResult, limit=LARGEST_MESSAGE)
+
+LIBRARY_REQUEST = Topic[LibraryRequest]("library/request/{}", LibraryRequest, LARGEST_MESSAGE, refusals=REPLY)
+LIBRARY = Topic[LibraryResult]("library/result/{}", LibraryResult, limit=LARGEST_MESSAGE)
 
 TO_DEVICE = Topic[ToDevice]("device/{}/down", ToDevice)
 FROM_DEVICE = Topic[FromDevice]("device/{}/up", FromDevice, refusals=TO_DEVICE)

@@ -1,7 +1,9 @@
+from ghostroom_rules.amendments import amend
 from ghostroom_rules.store import Store
 from ghostroom_rules.table import Moment, apply
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
+from ghostroom_shared.contracts.amendments import NO_TABLE, Amend, Amended
 from ghostroom_shared.contracts.commands import Command, Refused, Reply
 from ghostroom_shared.contracts.log import Entry, Head, Page, Pull
 from ghostroom_shared.process import Surroundings, as_service
@@ -19,6 +21,7 @@ class Rules:
         self._tables = self._store.open_tables()
 
         self._bus.subscribe(topics.COMMAND, self._on_command)
+        self._bus.subscribe(topics.AMEND, self._on_amend)
         self._bus.subscribe(topics.PULL, self._on_pull)
         self._bus.on_connect(self._repeat_states)
         every(self._clock, REPEAT_SECONDS, self._repeat_states)
@@ -45,6 +48,20 @@ class Rules:
         self._bus.publish(topics.TABLE, state, table.id)
         self._bus.publish(topics.REPLY, Reply(to=command.id, outcome="accepted"), sender)
         self._bus.publish(topics.ENTRY, entry)
+
+    def _on_amend(self, request: Amend, asker: str) -> None:
+        store, amendment = self._store, request.amendment
+        position = store.position_of(request.id)
+        if position is None:
+            position, now = store.head + 1, self._clock.wall()
+            tables = amend(self._tables.values(), amendment, position)
+            entry = Entry(position=position, at=now, table=NO_TABLE, game=None, facts=(), amendment=amendment)
+            store.append(entry, request, *tables)
+            for table in tables:
+                self._tables[table.id] = table
+                self._bus.publish(topics.TABLE, table.state(store.epoch), table.id)
+            self._bus.publish(topics.ENTRY, entry)
+        self._bus.publish(topics.AMENDED, Amended(to=request.id, position=position), asker)
 
     def _on_pull(self, pull: Pull, follower: str) -> None:
         page = Page(after=pull.after, entries=self._store.page(pull.after, PAGE_SIZE), head=self._store.head)

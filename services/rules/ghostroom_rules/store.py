@@ -8,6 +8,7 @@ from sqlalchemy import Column, Connection, Integer, MetaData, String, Text, dele
 
 from ghostroom_rules.match import deck_of
 from ghostroom_rules.table import Table
+from ghostroom_shared.contracts.amendments import Amend
 from ghostroom_shared.contracts.commands import Command
 from ghostroom_shared.contracts.log import Entry, GameStarted
 from ghostroom_shared.contracts.prompts import Dealt
@@ -43,7 +44,7 @@ class Store:
             self.epoch: str = connection.execute(select(room.c.epoch)).scalar_one()
             self.head: int = connection.scalar(select(func.max(entries.c.position))) or 0
 
-    def append(self, entry: Entry, command: Command, table: Table) -> None:
+    def append(self, entry: Entry, command: Command | Amend, *tables: Table) -> None:
         with self.database.begin() as connection:
             connection.execute(
                 insert(entries),
@@ -54,18 +55,22 @@ class Store:
                     "command": command.model_dump_json(),
                 },
             )
-            if table.closed or any(isinstance(fact, GameStarted) for fact in entry.facts):
-                connection.execute(delete(states).where(states.c.table_id == table.id))
-            if not table.closed:
-                state = {"table_id": table.id, "position": entry.position, "state": table.model_dump_json()}
-                connection.execute(insert(states), state)
+            for table in tables:
+                if table.closed or any(isinstance(fact, GameStarted) for fact in entry.facts):
+                    connection.execute(delete(states).where(states.c.table_id == table.id))
+                if not table.closed:
+                    key = {"table_id": table.id, "position": entry.position}
+                    connection.execute(insert(states), dict(key, state=table.model_dump_json()))
         self.head = entry.position
 
     def has_accepted(self, command_id: str) -> bool:
+        return self.position_of(command_id) is not None
+
+    def position_of(self, command_id: str) -> int | None:
+        query = select(entries.c.position).where(entries.c.command_id == command_id)
         with self.database.connect() as connection:
-            return bool(
-                connection.scalar(select(entries.c.position).where(entries.c.command_id == command_id))
-            )
+            position: int | None = connection.scalar(query)
+        return position
 
     def page(self, after: int, size: int) -> tuple[Entry, ...]:
         query = select(entries.c.entry).where(entries.c.position > after).order_by(entries.c.position)

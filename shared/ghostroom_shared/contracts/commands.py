@@ -109,6 +109,7 @@ Code = Literal[
     "duplicate",
     "too_late",
     "no_such_table",
+    "not_found",
     "not_allowed",
     "out_of_turn",
     "invalid",

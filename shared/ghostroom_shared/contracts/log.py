@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
+from ghostroom_shared.contracts.amendments import Amendment
 from ghostroom_shared.contracts.tables import Ending, GameView, Setup
 from ghostroom_shared.contracts.values import Count, Id, JsonObject, Seat, Value
 
@@ -52,6 +53,7 @@ class Entry(Value):
     table: Id
     game: GameView | None
     facts: tuple[Fact, ...]
+    amendment: Amendment | None = None  # in an entry of its own, with no game and no facts
 
 
 class Head(Value):

@@ -1,0 +1,9 @@
+from ghostroom_shared.contracts.enquiries import Enquiry, Result
+
+
+class LibraryRequest(Enquiry):
+    pass
+
+
+class LibraryResult(Result):
+    pass
