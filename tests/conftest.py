@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.parent import Parent
 from tests.support.room import Room
 
 pytest_plugins = ["tests.support.programs"]
@@ -43,3 +44,8 @@ def _without_the_developers_own_settings():
 def room(tmp_path):
     with closing(Room(tmp_path)) as room:
         yield room
+
+
+@pytest.fixture
+def parent(room):
+    return Parent(room)

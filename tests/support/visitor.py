@@ -13,9 +13,12 @@ class Visitor:
     def __init__(self, room, host="ghostroom.test:8765", peer="192.168.1.30", headers=None):
         self.room, self.host, self.peer, self.headers = room, host, peer, headers or {}
         self.cookies = httpx.Cookies()
+        self._app = None
 
     async def request(self, method, path, **how):
-        transport = httpx.ASGITransport(create_app(self.room.dashboard), client=(self.peer, 50000))
+        if not self._app or self._app.state.dashboard is not self.room.dashboard:
+            self._app = create_app(self.room.dashboard)
+        transport = httpx.ASGITransport(self._app, client=(self.peer, 50000))
         async with httpx.AsyncClient(
             transport=transport, base_url=f"http://{self.host}", headers=self.headers, cookies=self.cookies
         ) as client:

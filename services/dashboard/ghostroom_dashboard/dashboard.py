@@ -3,6 +3,8 @@ from dataclasses import replace
 
 from ghostroom_dashboard import rendering
 from ghostroom_dashboard.advice import Advice
+from ghostroom_dashboard.amendments import Amendments
+from ghostroom_dashboard.enquiries import Enquiries
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.pin import Pin
 from ghostroom_dashboard.players import Players
@@ -15,6 +17,7 @@ from ghostroom_dashboard.sheets import Sheets
 from ghostroom_dashboard.store import Store
 from ghostroom_dashboard.taps import Taps
 from ghostroom_dashboard.units import Units
+from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import CloseTable, OpenTable, Reply
 from ghostroom_shared.contracts.tables import Setup, TableState
 from ghostroom_shared.contracts.values import Language
@@ -28,7 +31,7 @@ class Dashboard:
 
     def __init__(self, around: Surroundings) -> None:
         bus, clock = around.bus, around.clock
-        self.settings = around.settings
+        self.settings, self.clock = around.settings, clock
         self._database = Store(around.settings.data_dir).database
         self._courier = Courier("dashboard", bus, clock)
         self.players = Players(self._database)
@@ -37,7 +40,12 @@ class Dashboard:
         self.seating = Seating(self._database, self.pin.admits)
         self.history = History(self._database, self.players)
         self.follower = Follower("dashboard", bus, clock, self._database, self.history.apply)
+        self.amendments = Amendments(bus, clock, self.follower)
         self.sheets = Sheets(bus)
+        self.statistics = Enquiries(
+            "dashboard-statistics", bus, clock, topics.STATISTICS_REQUEST, topics.STATISTICS
+        )
+        self.library = Enquiries("dashboard-library", bus, clock, topics.LIBRARY_REQUEST, topics.LIBRARY)
         self.roll_call = RollCall(bus, clock)
         self.screens = Screens(bus, clock, self.seating)
         self.tables = self.screens.tables

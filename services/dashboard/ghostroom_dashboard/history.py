@@ -1,7 +1,7 @@
 """Finished games, kept by following the log."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import Field
@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Engine, Row, delete, func, insert, select, up
 
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import games, rounds, seats
+from ghostroom_shared.contracts.amendments import Amendment, DeleteGame, MergePlayers, RedateGame
 from ghostroom_shared.contracts.log import Entry, GameEnded, GameStarted, RoundPlayed, Undone
 from ghostroom_shared.contracts.values import JsonObject, Value
 
@@ -44,6 +45,8 @@ class History:
         self._players = players
 
     def apply(self, connection: Connection, entry: Entry) -> None:
+        if entry.amendment:
+            _amend(connection, entry.amendment)
         if entry.game is None:
             return
         game = entry.game.id
@@ -106,3 +109,16 @@ class History:
             scores=[row.score for row in seated],
             winners=[row.seat for row in seated if row.won],
         )
+
+
+def _amend(connection: Connection, amendment: Amendment) -> None:
+    match amendment:
+        case DeleteGame(game=game):
+            for table in (rounds, seats):
+                connection.execute(delete(table).where(table.c.game == game))
+            connection.execute(delete(games).where(games.c.id == game))
+        case RedateGame(game=game, started=started):
+            stamp = started.astimezone(UTC).isoformat(timespec="seconds")
+            connection.execute(update(games).where(games.c.id == game).values(started=stamp))
+        case MergePlayers(player=player, into=into):
+            connection.execute(update(seats).where(seats.c.player == player).values(player=into))

@@ -5,9 +5,10 @@ from typing import Annotated
 from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.requests import HTTPConnection
 from starlette.requests import ClientDisconnect
 
-from ghostroom_dashboard.web.visit import ThisVisit
+from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.network import is_loopback
 
 LONGEST_FORM = 4096
@@ -30,17 +31,18 @@ def is_from_own_machine(request: Request) -> bool:
     )
 
 
-def _is_cross_origin(request: Request, room_url: str) -> bool:
+def is_cross_origin(request: HTTPConnection) -> bool:
     """Over plain HTTP browsers send only Origin. What sends neither header is no browser."""
     if site := request.headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     if origin := request.headers.get("origin"):
-        return origin.partition("://")[2] not in (request.headers.get("host"), urlsplit(room_url).netloc)
+        own = (request.headers.get("host"), urlsplit(Visit(request).room_url).netloc)
+        return origin.partition("://")[2] not in own
     return False
 
 
-async def _form(request: Request, visit: ThisVisit) -> dict[str, str]:
-    if _is_cross_origin(request, visit.room_url):
+async def _form(request: Request) -> dict[str, str]:
+    if is_cross_origin(request):
         raise HTTPException(403, "That form was sent from another site.")
     body = b""
     try:

@@ -5,10 +5,9 @@ from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.languages import explain
 from ghostroom_dashboard.web.forms import Form, is_from_own_machine, local_path
+from ghostroom_dashboard.web.trouble import STATUS
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
-
-STATUS = {"invalid": 422, "not_allowed": 403, "too_late": 409}
 
 router = APIRouter(prefix="/pin")
 

@@ -9,7 +9,9 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from ghostroom_dashboard.screens import Page, Screen
 from ghostroom_dashboard.viewer import Viewer
+from ghostroom_dashboard.web.door import may_enter
 from ghostroom_dashboard.web.visit import Visit
+from ghostroom_shared.contracts.commands import Refused
 
 V = TypeVar("V", bound=Viewer)
 
@@ -32,11 +34,16 @@ async def table_socket(socket: WebSocket, page: Page, table: str) -> None:
 async def devices_socket(socket: WebSocket) -> None:
     visit = Visit(socket)
     dashboard, viewer = visit.dashboard, Viewer(language=visit.language)
+
+    def handle(viewer: Viewer, payload: bytes) -> None:
+        if may_enter(socket):  # still: the door may have been locked since
+            dashboard.units.handle(viewer, payload)
+        else:
+            viewer.refuse(Refused("not_allowed", "This page now needs the parent’s PIN. Reload it."))
+
     dashboard.units.viewers.add(viewer)
     try:
-        await converse(
-            socket, viewer, dashboard.units.handle, lambda: dashboard.devices_regions(viewer.language)
-        )
+        await converse(socket, viewer, handle, lambda: dashboard.devices_regions(viewer.language))
     finally:
         dashboard.units.viewers.remove(viewer)
 

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import Depends, Request, Response
 from fastapi.requests import HTTPConnection
@@ -18,11 +19,22 @@ TABLE_COOKIE = "ghostroom_table"  # the table's page that this browser last had 
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
 
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def browser_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
 class Visit:
     def __init__(self, connection: HTTPConnection) -> None:
         self.dashboard: Dashboard = connection.app.state.dashboard
         self._url = connection.url
-        self._token = connection.cookies.get(COOKIE) or secrets.token_urlsafe(24)
+        self._parameters = connection.query_params
+        self._token = connection.cookies.get(COOKIE) or new_token()
+        scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
+        self.browser = browser_of(bearer if scheme.lower() == "bearer" and bearer else self._token)
         self._table_page = connection.cookies.get(TABLE_COOKIE, "")
         self._chosen = languages.known(connection.query_params.get("lang"))
         self.language = (
@@ -30,10 +42,6 @@ class Visit:
             or languages.known(connection.cookies.get(LANGUAGE_COOKIE))
             or languages.preferred(connection.headers.get("accept-language", ""))
         )
-
-    @property
-    def browser(self) -> str:
-        return hashlib.sha256(self._token.encode()).hexdigest()
 
     @property
     def room_url(self) -> str:
@@ -50,8 +58,13 @@ class Visit:
             f"/{page}/{table}" if page in ("tv", "play") and table in self.dashboard.tables.states else None
         )
 
+    def link(self, **changes: object) -> str:
+        """To this page, with other parameters. `None` takes one away."""
+        parameters = dict(self._parameters) | {"lang": None} | changes
+        return "?" + urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+
     def page(self, template: str, status: int = 200, **context: object) -> Response:
-        html = rendering.page(template, self.language, way_back=self.way_back, **context)
+        html = rendering.page(template, self.language, way_back=self.way_back, link=self.link, **context)
         return self.remembered(HTMLResponse(html, status, {"Cache-Control": "no-store"}))
 
     def sorry(self, status: int, reason: str) -> Response:

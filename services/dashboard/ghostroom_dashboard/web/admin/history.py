@@ -1,7 +1,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
-from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.history import GameRecord
 from ghostroom_dashboard.players import Players
@@ -9,12 +8,7 @@ from ghostroom_dashboard.web.visit import ThisVisit
 
 GAMES_A_PAGE = 20
 
-router = APIRouter(prefix="/admin")
-
-
-@router.get("")
-async def admin() -> Response:
-    return RedirectResponse("/admin/history")
+router = APIRouter()
 
 
 @router.get("/history")
@@ -39,11 +33,6 @@ async def score_sheet(visit: ThisVisit, game_id: str) -> Response:
         raise HTTPException(404, "That game is not in the history.")
     sheet = await dashboard.sheets.of(game)
     return visit.page("admin/sheet", game=game, names=_names(game, dashboard.players), sheet=sheet)
-
-
-@router.get("/devices")
-async def devices(visit: ThisVisit) -> Response:
-    return visit.page("admin/devices")
 
 
 def _names(game: GameRecord, players: Players) -> list[str]:

@@ -1,0 +1,21 @@
+"""The parent's pages. `door.py` sees to the PIN for all that is under this prefix."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from ghostroom_dashboard.web.admin import cards, history, players, statistics
+from ghostroom_dashboard.web.visit import ThisVisit
+
+router = APIRouter(prefix="/admin")
+for pages in (history, statistics, players, cards):
+    router.include_router(pages.router)
+
+
+@router.get("")
+async def admin() -> Response:
+    return RedirectResponse("/admin/history")
+
+
+@router.get("/devices")
+async def devices(visit: ThisVisit) -> Response:
+    return visit.page("admin/devices")

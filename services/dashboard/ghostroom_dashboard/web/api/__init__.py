@@ -1,0 +1,15 @@
+"""The JSON API. `door.py` sees to the PIN for all that is under this prefix, but for showing it."""
+
+from fastapi import APIRouter, Security
+from fastapi.security import HTTPBearer
+
+from ghostroom_dashboard.web.api import cards, history, players, session, statistics
+from ghostroom_dashboard.web.trouble import TROUBLES
+
+# Only for the document: the door has already looked.
+TOKEN = Security(HTTPBearer(scheme_name="token", description="From `POST /api/session`.", auto_error=False))
+
+router = APIRouter(prefix="/api", responses=TROUBLES)
+router.include_router(session.opening)
+for routes in (session, history, statistics, players, cards):
+    router.include_router(routes.router, dependencies=[TOKEN])

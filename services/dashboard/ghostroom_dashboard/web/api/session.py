@@ -1,0 +1,35 @@
+from fastapi import APIRouter, HTTPException
+from pydantic import Field
+
+from ghostroom_dashboard.web.visit import ThisVisit, browser_of, new_token
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.values import Value
+
+opening = APIRouter(tags=["session"])
+router = APIRouter(tags=["session"])
+
+
+class ShownPin(Value):
+    pin: str = Field(pattern=r"^[0-9]{4,12}$")
+
+
+class Session(Value):
+    token: str = Field(description="Send it as `Authorization: Bearer …`.")
+
+
+@opening.post("/session", status_code=201)
+async def show_the_pin(visit: ThisVisit, shown: ShownPin) -> Session:
+    """The token holds until it is given back or the PIN is reset. Wrong tries count as those on `/pin` do."""
+    pin, token = visit.dashboard.pin, new_token()
+    try:
+        await pin.enter(browser_of(token), shown.pin)
+    except Refused as refusal:
+        if refusal.code == "not_allowed" and (wait := pin.wait_seconds):
+            raise HTTPException(429, "Too many wrong tries.", {"Retry-After": str(wait)}) from None
+        raise
+    return Session(token=token)
+
+
+@router.delete("/session", status_code=204)
+async def give_back_the_token(visit: ThisVisit) -> None:
+    visit.dashboard.pin.lock(visit.browser)

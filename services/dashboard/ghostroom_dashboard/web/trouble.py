@@ -1,0 +1,71 @@
+"""How a request hears that it has failed: a program as JSON, a person as a page."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.web.visit import Visit
+from ghostroom_shared.contracts.commands import Code, Refused
+from ghostroom_shared.contracts.values import Value
+from ghostroom_shared.problems import first_fault
+
+STATUS: dict[Code, int] = {
+    "not_allowed": 403,
+    "not_found": 404,
+    "no_such_table": 404,
+    "duplicate": 409,
+    "too_late": 409,
+    "out_of_turn": 409,
+    "oversized": 413,
+    "malformed": 422,
+    "invalid": 422,
+    "unavailable": 503,
+}
+
+# For the reasons that the framework gives.
+PLAIN_WORDS = {
+    "Not Found": translatable("There is nothing here."),
+    "Method Not Allowed": translatable("That address cannot be opened in this way."),
+}
+
+
+class Trouble(Value):
+    reason: str
+
+
+TROUBLES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Trouble, "description": "Refused; nothing has changed."},
+    503: {"model": Trouble, "description": "A service is not answering."},
+}
+
+
+def is_api(request: Request) -> bool:
+    return str(request.scope["path"]).split("/")[1:2] == ["api"]
+
+
+def trouble(request: Request, status: int, reason: str) -> Response:
+    if is_api(request):
+        return JSONResponse(Trouble(reason=reason.encode(errors="replace").decode()).as_json(), status)
+    return Visit(request).sorry(status, reason)
+
+
+def explain_troubles(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    async def explain(request: Request, error: HTTPException) -> Response:
+        response = trouble(request, error.status_code, PLAIN_WORDS.get(error.detail, error.detail))
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(Refused)
+    async def explain_refusal(request: Request, refusal: Refused) -> Response:
+        return trouble(request, STATUS[refusal.code], str(refusal))
+
+    @app.exception_handler(RequestValidationError)
+    async def explain_request(request: Request, error: RequestValidationError) -> Response:
+        if is_api(request):
+            return trouble(request, 422, f"The request cannot be read ({first_fault(error)}).")
+        return trouble(request, 422, translatable("Something is wrong with that address."))
