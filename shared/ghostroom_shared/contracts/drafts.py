@@ -1,0 +1,66 @@
+"""A card as a family writes it, before the deck has given it an id."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from ghostroom_shared.contracts.cards import YOUNGEST, Translation, Wording
+from ghostroom_shared.contracts.values import Language, Value
+
+LONGEST_TEXT = 500
+OLDEST = 120
+MOST_CARDS = 5000
+# An import travels as one message, and the broker takes 2 MiB.
+MOST_BYTES = 1_800_000
+
+# Controls that are not white space, surrogates, direction overrides, and what XML cannot hold.
+# Joiners stay: Persian, Indic scripts and emoji need them.
+UNWANTED = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
+)
+
+
+def clean_text(typed: str) -> str:
+    """One line, or nothing if there is nothing to see."""
+    text = " ".join(UNWANTED.sub("", typed).split())
+    # Composing takes quadratic time over a run of accents, and never makes a text four times shorter.
+    if len(text) > 4 * LONGEST_TEXT:
+        return text
+    visible = any(unicodedata.category(letter) not in ("Mn", "Me", "Cf", "Zs") for letter in text)
+    return unicodedata.normalize("NFC", text) if visible else ""
+
+
+def _cleaned(typed: object) -> object:
+    return clean_text(typed) if isinstance(typed, str) else typed
+
+
+CleanWording = Annotated[Wording, BeforeValidator(_cleaned)]
+
+
+class Draft(Value):
+    truth: CleanWording
+    dare: CleanWording
+    penalty: CleanWording
+    from_age: int = Field(default=YOUNGEST, ge=YOUNGEST, le=OLDEST)
+    translations: dict[Language, Translation] = Field(default_factory=dict)
+
+    @field_validator("translations")
+    @classmethod
+    def _clean_translations(cls, translations: dict[Language, Translation]) -> dict[Language, Translation]:
+        return {
+            language: Translation(**{part: clean_text(text) for part, text in translation})
+            for language, translation in translations.items()
+        }
+
+    @property
+    def size(self) -> int:
+        """The bytes that it adds to a message."""
+        return len(self.model_dump_json().encode()) + len(",")
+
+
+def fit_one_import(drafts: Iterable[Draft]) -> bool:
+    sizes = [draft.size for draft in drafts]
+    return len(sizes) <= MOST_CARDS and sum(sizes) <= MOST_BYTES
