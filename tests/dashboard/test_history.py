@@ -19,7 +19,10 @@ def test_a_game_record_has_the_published_fields(room):
         },
         "started": "2026-01-31T18:00:00Z",
         "simulated": True,
-        "players": [{"seat": 0, "id": "bot-1", "name": "Bolt"}, {"seat": 1, "id": "bot-2", "name": "Pixel"}],
+        "players": [
+            {"seat": 0, "id": "bot-1", "name": "Bolt", "bot": True},
+            {"seat": 1, "id": "bot-2", "name": "Pixel", "bot": True},
+        ],
         "rounds": None,
         "scores": record["rounds"][-1]["scores"],
         "winners": list(room.table.game.ending.winners),

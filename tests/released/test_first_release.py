@@ -87,6 +87,14 @@ def test_the_history_and_its_score_sheets_are_the_same_and_gain_awards(room):
         assert all(game["id"] in page for game in EXPORTED)
 
 
+def test_old_games_get_their_wording_from_the_log_and_count_for_their_players(room):
+    history, (mia, opa, zoe) = room.dashboard.history, (player["id"] for player in EXPORTED[0]["players"])
+    for played in EXPORTED[0]["rounds"]:
+        assert history.last_wording(played["card"]).in_language("de").keys() >= {"truth", "dare"}
+    assert history.games_of([mia, zoe, "nobody"]) == {mia: 2, zoe: 1, "nobody": 0}
+    assert (history.together(mia, opa), history.together(mia, zoe)) == (2, 1)
+
+
 def test_the_open_tables_are_as_they_were_left(data_dir):
     with closing(Room(data_dir)) as room:
         for old in TABLES.values():

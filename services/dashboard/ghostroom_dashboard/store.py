@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, MetaData, String, Table
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, MetaData, String, Table, false
 
 from ghostroom_shared.follower import cursor_table
 from ghostroom_shared.storage import open_database
@@ -59,7 +59,10 @@ games = Table(
     Column("simulated", Boolean, nullable=False),
     Column("started", String, nullable=False),  # ISO 8601, in UTC
     Column("ended", String),
-    Column("ended_at", Integer, index=True),  # a log position; with `ended`, null while the game runs
+    Column("ended_at", Integer),  # a log position; with `ended`, null while the game runs
+    Column("preset", String),  # null likewise
+    # It holds all that a filter asks, so that no filter reads the games that it passes over.
+    Index("games_in_order", "ended_at", "game", "preset", "simulated", "started"),
 )
 
 seats = Table(
@@ -67,9 +70,20 @@ seats = Table(
     schema,
     Column("game", String, ForeignKey("games.id"), primary_key=True),
     Column("seat", Integer, primary_key=True),
-    Column("player", String, nullable=False),
+    Column("player", String, nullable=False, index=True),
     Column("score", Integer, nullable=False),
     Column("won", Boolean, nullable=False),
+    Column("bot", Boolean, nullable=False, server_default=false()),
+    Column("forgotten", Boolean, nullable=False, server_default=false()),
+)
+
+# Each player's finished games in order: once each, even if a merge has given them two seats.
+sittings = Table(
+    "sittings",
+    schema,
+    Column("player", String, primary_key=True),
+    Column("ended_at", Integer, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 rounds = Table(
@@ -79,6 +93,19 @@ rounds = Table(
     Column("number", Integer, primary_key=True),
     Column("record", JSON, nullable=False),
 )
+
+wordings = Table(
+    "wordings",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("card", String, primary_key=True),
+    Column("position", Integer, nullable=False),  # in the log, when it was last shown
+    Column("texts", JSON, nullable=False),
+    Index("wordings_by_card", "card", "position"),
+)
+
+# Always one row. Games were stored this far without their wording, so the log is read again for that alone.
+reread = Table("reread", schema, Column("position", Integer, nullable=False))
 
 
 class Store:
