@@ -1,0 +1,83 @@
+"""The made-up family and its guests."""
+
+from random import Random
+
+from ghostroom_dashboard.avatars import AVATARS, Avatar
+from ghostroom_dashboard.players import AGE_BANDS, AgeBand, Players
+from ghostroom_shared.contracts.cards import FRIENDS, Friend
+from ghostroom_shared.contracts.prompts import Input
+from ghostroom_shared.contracts.tables import BOTS, Player
+from ghostroom_shared.contracts.values import Language, Value
+
+
+class Character(Value):
+    name: str
+    avatar: Avatar | None = None
+    age: AgeBand = 18
+    language: Language = "en"
+    guest: bool = False
+    keenness: float = 1  # how readily they come to the table, beside the others
+    reaction_ms: float = 1_500  # at first
+    learning: float = 0  # the share of that, and of their slips, that practice takes away
+    slips: float = 0.1  # the chance of going for a wrong friend
+    favourite: Friend = "ghost"
+    inputs: tuple[Input, ...] = ("touch",)  # the first is the usual one
+    daring: float = 0.5  # the chance of a dare rather than a truth
+    pluck: float = 0.8  # the chance of bringing a task off
+    player: Player = BOTS[0]  # until they have a profile
+
+    def with_practice(self, share: float) -> "Character":
+        left = 1 - self.learning * share
+        return self.but(reaction_ms=self.reaction_ms * left, slips=self.slips * left)
+
+
+REGULARS = (
+    Character(
+        name="Pip", avatar="bunny", age=4, keenness=5, favourite="piglet", inputs=("pad", "touch"),
+        reaction_ms=2_000, learning=0.4, slips=0.25, daring=0.85, pluck=0.8,
+    ),
+    Character(
+        name="Lotte", avatar="unicorn", age=4, language="de", keenness=4, favourite="frog",
+        inputs=("pad", "touch"), reaction_ms=1_600, learning=0.35, slips=0.15, daring=0.6, pluck=0.85,
+    ),
+    Character(
+        name="Theo", avatar="dinosaur", age=10, keenness=3, favourite="ghost", inputs=("touch", "keyboard"),
+        reaction_ms=1_150, learning=0.15, slips=0.2, daring=0.7, pluck=0.7,
+    ),
+    Character(
+        name="Mum", avatar="owl", keenness=3, favourite="chicken", inputs=("touch", "pad"),
+        reaction_ms=1_200, learning=0.1, slips=0.05, daring=0.35, pluck=0.85,
+    ),
+    Character(
+        name="Papa", avatar="bear", language="de", keenness=2.5, favourite="frog",
+        inputs=("keyboard", "touch", "mouse"), reaction_ms=1_300, learning=0.1, daring=0.55, pluck=0.75,
+    ),
+    Character(
+        name="Oma Rosa", avatar="cat", language="de", favourite="chicken", inputs=("pad", "touch"),
+        reaction_ms=1_700, learning=0.2, slips=0.04, daring=0.15, pluck=0.95,
+    ),
+)  # fmt: skip
+BOT = Character(name="", reaction_ms=2_000, slips=0.15, inputs=("bot",))
+GUEST_NAMES = (
+    *("Ada", "Amir", "Ben", "Chloé", "Emil", "Farah", "Greta", "Hugo", "Ida", "Jun", "Kofi", "Leni"),
+    *("Mateo", "Noor", "Oskar", "Priya", "Ravi", "Sofia", "Uncle Max", "Tante Jo", "Yuki", "Zoë"),
+)
+
+
+def some_guest(luck: Random) -> Character:
+    return Character(
+        name=luck.choice(GUEST_NAMES),
+        avatar=luck.choice([avatar for avatar in AVATARS if all(avatar != each.avatar for each in REGULARS)]),
+        age=luck.choice(AGE_BANDS),
+        guest=True,
+        reaction_ms=luck.uniform(1_200, 1_900),
+        slips=luck.uniform(0.1, 0.3),
+        favourite=luck.choice(FRIENDS),
+        daring=luck.random(),
+    )
+
+
+def enrol(character: Character, players: Players) -> Character:
+    player = players.add(character.name, character.guest, character.language)
+    players.change(player, avatar=character.avatar, age=character.age)
+    return character.but(player=Player(id=player))

@@ -1,0 +1,67 @@
+"""How the made-up players answer what a table asks of them."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from ghostroom_bridge.race import Race
+from ghostroom_ops.demo.family import Character
+from ghostroom_shared.contracts.cards import FRIENDS, Friend
+from ghostroom_shared.contracts.devices import Press
+from ghostroom_shared.contracts.prompts import Choice, Choose, Grab, Grabbed, Vote
+
+JOKER_CHANCE = 0.15
+FAVOURITE_HASTE = 0.8
+NEXT_TOUCH_MS = (250, 600)
+DAYDREAMING = 0.06
+PAD = "table"
+
+
+def dread(card: str | None) -> float:
+    """The chance of wanting another card. Most are liked, and everybody minds the same few."""
+    return 0.01 + 0.75 * Random(card).random() ** 14
+
+
+def choose(question: Choose, seated: Sequence[Character], card: str | None, luck: Random) -> Choice:
+    open_to_players = [choice for choice in question.choices if choice.seats]
+    by_move = {choice.move: choice for choice in luck.sample(open_to_players, len(open_to_players))}
+    if "truth" not in by_move:
+        return open_to_players[0]
+    if luck.random() < dread(card):
+        return by_move.get("swap", by_move["refuse"])
+    if "joker" in by_move and luck.random() < JOKER_CHANCE + dread(card):
+        return by_move["joker"]
+    return by_move["dare" if luck.random() < seated[by_move["dare"].seats[0]].daring else "truth"]
+
+
+def perform(vote: Vote, seated: Sequence[Character], card: str | None, luck: Random) -> Choice | bool:
+    """A refusal, or whether the table finds the task done."""
+    if luck.random() < dread(card) / 2:
+        return vote.choices[0]
+    return luck.random() < seated[vote.performer].pluck
+
+
+def race(grab: Grab, seated: Sequence[Character], luck: Random) -> Grabbed:
+    """Judged by the bridge's own code, as if all were on one device."""
+    judged = Race(grab, luck)
+    judged.flips[PAD] = 0
+    judged.confirm(grab.seats)
+    for seat in grab.seats:
+        for ms, friend in _reach(grab, seated[seat], luck):
+            judged.add(
+                PAD, Press(seat=seat, friend=friend, at=round(ms * 1000), input=seated[seat].inputs[0])
+            )
+    return judged.result()
+
+
+def _reach(grab: Grab, who: Character, luck: Random) -> Iterator[tuple[float, Friend]]:
+    if luck.random() < DAYDREAMING:
+        return
+    wanted = luck.sample(grab.right, len(grab.right))
+    wanted.sort(key=lambda friend: friend != who.favourite)
+    if luck.random() < who.slips:
+        wanted[:1] = [luck.choice([friend for friend in FRIENDS if friend not in grab.right])]
+    ms = who.reaction_ms * luck.lognormvariate(0, 0.25)
+    for friend in wanted:
+        ms *= FAVOURITE_HASTE if friend == who.favourite else 1
+        yield ms, friend
+        ms += luck.uniform(*NEXT_TOUCH_MS)
