@@ -1,13 +1,16 @@
 """Every route is `async`: the dashboard belongs to the event loop's thread."""
 
+import warnings
+from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.speech.speaker import Speaker
-from ghostroom_dashboard.web import admin, api, health, pin, sockets, speech, tables
+from ghostroom_dashboard.web import admin, api, health, manual, pin, sockets, speech, tables
 from ghostroom_dashboard.web.door import Door
 from ghostroom_dashboard.web.trouble import explain_troubles
 
@@ -20,14 +23,23 @@ def serve_files(app: FastAPI) -> None:
 
 
 def create_app(dashboard: Dashboard) -> FastAPI:
-    # FastAPI's own docs pages load from a CDN, and the room must work with no internet.
-    app = FastAPI(title="Ghostroom", docs_url=None, redoc_url=None)
+    # FastAPI silences this while it builds a body's field, but our values are built at their first use.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+    app = FastAPI(
+        title="Ghostroom",
+        version=version("ghostroom"),
+        description=manual.DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
     app.state.dashboard = dashboard
     app.state.speaker = Speaker(dashboard.settings)
     app.include_router(api.router)
-    for routes in (tables, sockets, admin, pin, health, speech):
+    for routes in (tables, sockets, admin, pin, health, speech, manual):
         app.include_router(routes.router, include_in_schema=False)
     serve_files(app)
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     explain_troubles(app)
     app.add_middleware(Door)
     return app
