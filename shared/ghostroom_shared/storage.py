@@ -1,5 +1,6 @@
 """One SQLite file for each service, always at the newest schema."""
 
+from contextlib import closing
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 
@@ -24,12 +25,19 @@ def open_database(file: Path, migrations: Path) -> Engine:
     return engine
 
 
+def empty_journal(database: Engine) -> None:
+    """The write-ahead log keeps old copies of pages, with whatever has been deleted from them since."""
+    with closing(database.raw_connection()) as connection:  # outside any transaction
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def _configure(connection: SqliteConnection, _: object) -> None:
     # Left to itself the driver starts no transaction for DDL, and a power cut could leave half a migration.
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")  # a forgotten player's name must not linger in free space
 
 
 def _begin(connection: Connection) -> None:

@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
 from ghostroom_dashboard import rendering
 from ghostroom_dashboard.advice import Advice
 from ghostroom_dashboard.amendments import Amendments
@@ -9,16 +11,19 @@ from ghostroom_dashboard.history import History
 from ghostroom_dashboard.pin import Pin
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.roll_call import RollCall
+from ghostroom_dashboard.roster import Roster
 from ghostroom_dashboard.scene import Scene, scene_for
 from ghostroom_dashboard.screens import Screen, Screens
 from ghostroom_dashboard.seat_moves import SeatMoves
 from ghostroom_dashboard.seating import Seating
 from ghostroom_dashboard.sheets import Sheets
+from ghostroom_dashboard.speech.recordings import FOLDER, Recordings
 from ghostroom_dashboard.store import Store
 from ghostroom_dashboard.taps import Taps
 from ghostroom_dashboard.units import Units
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import CloseTable, OpenTable, Reply
+from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.tables import Setup, TableState
 from ghostroom_shared.contracts.values import Language
 from ghostroom_shared.courier import HOST, Courier
@@ -39,7 +44,7 @@ class Dashboard:
         self.pin = Pin(self._database, clock)
         self.seating = Seating(self._database, self.pin.admits)
         self.history = History(self._database, self.players)
-        self.follower = Follower("dashboard", bus, clock, self._database, self.history.apply)
+        self.follower = Follower("dashboard", bus, clock, self._database, self._apply)
         self.amendments = Amendments(bus, clock, self.follower)
         self.sheets = Sheets(bus)
         self.statistics = Enquiries(
@@ -54,6 +59,12 @@ class Dashboard:
         self.screens.on_close += [self._moves.forget, self._advice.forget]
         self.taps = Taps(bus, self._courier, self.screens, self.seating, self.players, self._moves)
         self.units = Units(bus, clock, self._courier, self.screens.refresh)
+        speech = Recordings(around.settings.data_dir / FOLDER)
+        self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech)
+
+    def _apply(self, connection: Connection, entry: Entry) -> None:
+        self.history.apply(connection, entry)
+        self.players.apply(connection, entry)
 
     def close(self) -> None:
         self.follower.flush()

@@ -1,15 +1,18 @@
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
-from sqlalchemy import Engine, delete, insert, select, update
+from sqlalchemy import Connection, Engine, delete, insert, select, update
 
 from ghostroom_dashboard.avatars import ROBOT, Avatar, least_worn, shared_out
 from ghostroom_dashboard.names import told_apart
 from ghostroom_dashboard.store import players
+from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.cards import YOUNGEST, Audience
+from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.contracts.values import Language
+from ghostroom_shared.storage import empty_journal
 
 AgeBand = Literal[4, 10, 18]
 AGE_BANDS: tuple[AgeBand, ...] = get_args(AgeBand)
@@ -64,21 +67,36 @@ class Players:
 
     def change(self, player: str, **changes: object) -> None:
         with self._database.begin() as connection:
-            row = connection.execute(
-                update(players).where(players.c.id == player).values(changes).returning(players)
-            )
-            self._profiles[player] = Profile._make(row.one())
+            self._change(connection, player, changes)
 
     def remove(self, player: str) -> None:
         with self._database.begin() as connection:
-            connection.execute(delete(players).where(players.c.id == player))
-        del self._profiles[player]
+            self._remove(connection, player)
+
+    def apply(self, connection: Connection, entry: Entry) -> None:
+        """Reads the file and not the cache, since a batch that fails is applied again."""
+        match entry.amendment:
+            case ForgetPlayer(player=player):
+                self._remove(connection, player)
+            case MergePlayers(player=player, into=into):
+                both = connection.execute(select(players).where(players.c.id.in_((player, into))))
+                known = {row.id: Profile._make(row) for row in both}
+                if len(known) == 2:
+                    self._change(connection, into, _merged(known[into], known[player]))
+                self._remove(connection, player)
+
+    def leave_no_trace(self) -> None:
+        """Of removed profiles. It may block."""
+        empty_journal(self._database)
 
     def regulars(self, but: Collection[str] = ()) -> list[Profile]:
         return [profile for profile in self._profiles.values() if not profile.guest and profile.id not in but]
 
     def __contains__(self, player: str) -> bool:
         return player in self._profiles
+
+    def __iter__(self) -> Iterator[Profile]:
+        return iter(self._profiles.values())
 
     def profile(self, player: str) -> Profile:
         return self._profiles.get(player) or Profile(0, player, BOT_NAMES.get(player, STRANGER), guest=True)
@@ -104,8 +122,26 @@ class Players:
             languages=tuple(sorted({person.language or "en" for person in people})),
         )
 
+    def _change(self, connection: Connection, player: str, changes: dict[str, object]) -> None:
+        row = connection.execute(
+            update(players).where(players.c.id == player).values(changes).returning(players)
+        )
+        self._profiles[player] = Profile._make(row.one())
+
+    def _remove(self, connection: Connection, player: str) -> None:
+        connection.execute(delete(players).where(players.c.id == player))
+        self._profiles.pop(player, None)
+
     def _worn(self) -> list[str]:
         return [regular.avatar for regular in self.regulars() if regular.avatar]
 
     def _number(self, player: str) -> int:
         return self.profile(player).number
+
+
+def _merged(kept: Profile, gone: Profile) -> dict[str, object]:
+    return {
+        "guest": kept.guest and gone.guest,
+        "language": kept.language or gone.language,
+        "age": kept.age or gone.age,
+    }

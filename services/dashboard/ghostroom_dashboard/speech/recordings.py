@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ghostroom_shared.contracts.values import Language
 
+FOLDER = "speech"  # in the data folder
 MOST_BYTES = 200 * 2**20
 
 
@@ -36,6 +37,11 @@ class Recordings:
         except OSError:
             with suppress(OSError):
                 draft.unlink()
+
+    def clear(self) -> None:
+        for path in self._folder.glob("*"):
+            with suppress(OSError):
+                path.unlink()
 
     def _drop_the_least_recently_heard(self) -> None:
         files = [(path.stat(), path) for path in self._folder.glob("*.wav")]

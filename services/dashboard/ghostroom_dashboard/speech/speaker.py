@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ghostroom_dashboard.speech import espeak
 from ghostroom_dashboard.speech.children import EngineError
 from ghostroom_dashboard.speech.piper import pipers_for
-from ghostroom_dashboard.speech.recordings import Recordings
+from ghostroom_dashboard.speech.recordings import FOLDER, Recordings
 from ghostroom_shared.contracts.values import Language
 from ghostroom_shared.settings import Settings
 
@@ -26,7 +26,7 @@ class Order:
 
 class Speaker:
     def __init__(self, settings: Settings) -> None:
-        self._recordings = Recordings(settings.data_dir / "speech")
+        self._recordings = Recordings(settings.data_dir / FOLDER)
         self._pipers = pipers_for(settings)
         self._orders: dict[tuple[str, Language], Order] = {}  # oldest first; the first is being made
         self._has_orders = asyncio.Event()

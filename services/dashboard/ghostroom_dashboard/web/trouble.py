@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.languages import translatable, translate_reason
 from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.contracts.commands import Code, Refused
 from ghostroom_shared.contracts.values import Value
@@ -51,6 +51,14 @@ def trouble(request: Request, status: int, reason: str) -> Response:
     if is_api(request):
         return JSONResponse(Trouble(reason=reason.encode(errors="replace").decode()).as_json(), status)
     return Visit(request).sorry(status, reason)
+
+
+def form_page(visit: Visit, template: str, refusal: Refused | None, **context: object) -> Response:
+    """A refused form comes back with the reason above it."""
+    if refusal is None:
+        return visit.page(template, 200, **context)
+    reason = translate_reason(str(refusal), visit.language)
+    return visit.page(template, STATUS[refusal.code], refusal=reason, **context)
 
 
 def explain_troubles(app: FastAPI) -> None:

@@ -82,3 +82,10 @@ async def _visit(request: Request) -> Visit:
 
 
 ThisVisit = Annotated[Visit, Depends(_visit)]
+
+
+async def _catch_up(visit: ThisVisit) -> None:
+    visit.dashboard.follower.flush()
+
+
+CAUGHT_UP = Depends(_catch_up)  # so that a game that has just ended is in the history

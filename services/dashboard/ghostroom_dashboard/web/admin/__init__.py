@@ -4,9 +4,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.web.admin import cards, history, players, statistics
-from ghostroom_dashboard.web.visit import ThisVisit
+from ghostroom_dashboard.web.visit import CAUGHT_UP, ThisVisit
 
-router = APIRouter(prefix="/admin")
+router = APIRouter(prefix="/admin", dependencies=[CAUGHT_UP])
 for pages in (history, statistics, players, cards):
     router.include_router(pages.router)
 

@@ -5,6 +5,7 @@ from fastapi.security import HTTPBearer
 
 from ghostroom_dashboard.web.api import cards, history, players, session, statistics
 from ghostroom_dashboard.web.trouble import TROUBLES
+from ghostroom_dashboard.web.visit import CAUGHT_UP
 
 # Only for the document: the door has already looked.
 TOKEN = Security(HTTPBearer(scheme_name="token", description="From `POST /api/session`.", auto_error=False))
@@ -12,4 +13,4 @@ TOKEN = Security(HTTPBearer(scheme_name="token", description="From `POST /api/se
 router = APIRouter(prefix="/api", responses=TROUBLES)
 router.include_router(session.opening)
 for routes in (session, history, statistics, players, cards):
-    router.include_router(routes.router, dependencies=[TOKEN])
+    router.include_router(routes.router, dependencies=[TOKEN, CAUGHT_UP])

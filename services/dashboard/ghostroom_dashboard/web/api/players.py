@@ -1,3 +1,63 @@
-from fastapi import APIRouter
+from typing import Annotated
 
-router = APIRouter(tags=["players"])
+from fastapi import APIRouter, Query
+
+from ghostroom_dashboard.roster import Details, Member
+from ghostroom_dashboard.web.visit import ThisVisit
+from ghostroom_shared.contracts.values import Id, Value
+
+router = APIRouter(prefix="/players", tags=["players"])
+
+
+class Members(Value):
+    players: list[Member]
+    total: int
+
+
+class Merge(Value):
+    into: Id
+
+
+@router.get("")
+async def list_players(
+    visit: ThisVisit,
+    q: Annotated[str, Query(description="A part of the name.")] = "",
+    guest: bool | None = None,
+    skip: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> Members:
+    """Regulars in the order in which they first came, then guests from the latest back."""
+    roster = visit.dashboard.roster
+    found = roster.search(q, guest)
+    return Members(players=roster.members(found[skip : skip + limit]), total=len(found))
+
+
+@router.post("", status_code=201)
+async def add_player(visit: ThisVisit, details: Details) -> Member:
+    return visit.dashboard.roster.add(details)
+
+
+@router.get("/{player}")
+async def get_player(visit: ThisVisit, player: str) -> Member:
+    return visit.dashboard.roster.member(player)
+
+
+@router.put("/{player}")
+async def change_player(visit: ThisVisit, player: str, details: Details) -> Member:
+    """A new name shows in all their games, since the history knows them by id."""
+    return visit.dashboard.roster.change(player, details)
+
+
+@router.post("/{player}/merge")
+async def merge_player(visit: ThisVisit, player: str, merge: Merge) -> Member:
+    """Gives this player's games to another profile, which is returned, and removes this one.
+
+    Refused if the two have sat in one game, or while this one is playing.
+    """
+    return await visit.dashboard.roster.merge(player, merge.into)
+
+
+@router.delete("/{player}", status_code=204)
+async def forget_player(visit: ThisVisit, player: str) -> None:
+    """Erases the profile. Their moves stay in the history as Somebody's. Refused while they are playing."""
+    await visit.dashboard.roster.forget(player)
