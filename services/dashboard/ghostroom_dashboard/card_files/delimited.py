@@ -1,0 +1,132 @@
+"""CSV and its kin, as programs write them and as people type them."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from io import StringIO
+from itertools import count, islice
+
+from ghostroom_dashboard.card_files.grid import Line, card_in, cards_under, find_header, gather
+from ghostroom_dashboard.card_files.headings import PARTS, Header, read_header
+from ghostroom_dashboard.card_files.limits import LONGEST_ROW, MOST_COLUMNS, MOST_ROWS, ROWS_TO_THE_HEADER
+from ghostroom_dashboard.card_files.readings import Cause, Fault, Reading, Row, Unreadable
+from ghostroom_dashboard.spreadsheets import from_text
+
+# The less likely within a sentence, the earlier.
+DELIMITERS = "\t|;,"
+# Excel obeys this line and hides it, so it has no number.
+SEP_LINE = re.compile(r'"?sep=([^\w\n" ])"?[\t;, ]*\n', re.IGNORECASE)
+QUOTED = re.compile(r'"[^"]*"')
+FAILED_FORMULA = re.compile(r"#(NAME\?|REF!|BEZUG!|VALUE!|WERT!|DIV/0!|N/A|NV|ERROR!)\s*")
+BROKEN_LETTER = re.compile(r"[\udc80-\udcff]")
+
+
+def read_delimited(text: str, *, needs_header: bool) -> Reading:
+    text = _with_plain_line_ends(text.lstrip("\ufeff"))
+    delimiters = DELIMITERS
+    if declared := SEP_LINE.match(text):
+        text, delimiters = text[declared.end() :], declared[1] + delimiters
+    tops = {delimiter: list(islice(_lines(text, delimiter), ROWS_TO_THE_HEADER)) for delimiter in delimiters}
+    headers = {delimiter: first for delimiter, top in tops.items() if (first := find_header(top))}
+    if headers:
+        delimiter = max(headers, key=lambda delimiter: read_header(headers[delimiter].cells).parts)
+        lines = list(_lines(text, delimiter))
+        return gather(cards_under(lines[tops[delimiter].index(headers[delimiter])], lines, delimited=True))
+    if not all(tops.values()):
+        raise Unreadable(Cause.NO_CARDS)
+    if needs_header:
+        raise Unreadable(Cause.NO_HEADER)
+    delimiter = next((delimiter for delimiter, top in tops.items() if _splits_most(top)), ",")
+    return gather(_cards_in_three_columns(list(_lines(text, delimiter))))
+
+
+def _with_plain_line_ends(text: str) -> str:
+    """Unicode's own line ends are breaks within a cell, unless the file has no others."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if "\n" in text else re.sub("[\x85\u2028\u2029]", "\n", text)
+
+
+def _splits_most(lines: Sequence[Line]) -> bool:
+    return 2 * sum(len(line.cells) > 1 and not line.flaw for line in lines) >= len(lines)
+
+
+def _cards_in_three_columns(lines: Sequence[Line]) -> Iterator[Row | Fault]:
+    header = Header("ABC", read_header(PARTS).columns)
+    margin = min(next(at for at, cell in enumerate([*line.cells, "end"]) if cell.strip()) for line in lines)
+    for line in lines:
+        cells = line.cells[margin:]
+        if not line.flaw and (len(cells) < len(PARTS) or "".join(cells[len(PARTS) :]).strip()):
+            yield Fault(cause=Cause.NOT_THREE, row=line.number)
+        else:
+            flawed = {column - margin: cause for column, cause in line.flawed_cells.items()}
+            yield from card_in(replace(line, cells=cells, flawed_cells=flawed), header)
+
+
+def _lines(text: str, delimiter: str) -> Iterator[Line]:
+    # A spreadsheet may add a million empty rows.
+    end = text.find("\n", len(text.rstrip(f"{delimiter} \n")))
+    source = StringIO(text if end < 0 else text[:end])
+    for number in count(1):
+        start = source.tell()
+        if not (first := source.readline()):
+            return
+        if number > MOST_ROWS:
+            raise Unreadable(Cause.TOO_MANY_ROWS)
+        if len(first) > LONGEST_ROW:
+            yield Line(number, (), Cause.LONG_ROW)
+        elif first.strip(f"{delimiter} \n") and not _is_rule(first):
+            cells = _cells(first, source, delimiter)
+            if cells is None:
+                yield Line(number, (), Cause.OPEN_QUOTE)
+            elif "".join(cells).strip():
+                yield _line(number, cells, f"{delimiter} " in QUOTED.sub("q", text[start : source.tell()]))
+
+
+def _is_rule(line: str) -> bool:
+    """As is typed under a header."""
+    return "---" in line and not line.strip("-+:|,; \t\n")
+
+
+def _cells(first: str, rest: StringIO, delimiter: str) -> list[str] | None:
+    """Reads on while a quotation mark is open. If that comes to nothing, the row was this line alone."""
+    second = rest.tell()
+
+    def row() -> Iterator[str]:
+        yield first
+        while rest.tell() - second < LONGEST_ROW and (line := rest.readline()):
+            yield line
+
+    try:
+        return next(csv.reader(row(), delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        rest.seek(second)
+        return _typed_cells(first, delimiter)
+
+
+def _typed_cells(line: str, delimiter: str) -> list[str] | None:
+    """In `"Moo" like a cow`, the quotation marks belong to the text. The csv module refuses or drops them."""
+    if line.count('"') % 2:
+        return None
+    cells = []
+    for cell in re.findall(f'((?:"[^"]*"|[^"{re.escape(delimiter)}])*).', line.strip("\n") + delimiter):
+        if quoted := re.fullmatch(r'\s*"(.*)"\s*', cell):
+            if '"' in quoted[1].replace('""', ""):
+                return None
+            cell = quoted[1].replace('""', '"')
+        cells.append(cell)
+    return cells
+
+
+def _line(number: int, cells: Sequence[str], spaced: bool) -> Line:
+    cells = cells[:MOST_COLUMNS]
+    flawed = {
+        column: cause
+        for cause, is_so in (
+            (Cause.FORMULA, FAILED_FORMULA.fullmatch),
+            (Cause.BROKEN_LETTER, BROKEN_LETTER.search),
+        )
+        for column, cell in enumerate(cells)
+        if cell and is_so(cell)
+    }
+    return Line(number, [cell and from_text(cell) for cell in cells], flawed_cells=flawed, spaced=spaced)
