@@ -1,15 +1,7 @@
-import re
-
 from playwright.sync_api import expect
 
 from tests.support.pages import PHONE, button
-from tests.support.processes import ghostroom
-
-
-def one_time_code(data_dir):
-    done = ghostroom("pin", "--data-dir", data_dir)
-    assert done.returncode == 0, done.stderr
-    return re.search(r"\d{4} \d{4}", done.stdout)[0]
+from tests.support.processes import one_time_code
 
 
 def test_a_parent_sets_the_pin_with_the_terminals_code_and_unlocks_a_phone(house, open_room):
@@ -23,8 +15,7 @@ def test_a_parent_sets_the_pin_with_the_terminals_code_and_unlocks_a_phone(house
 
     phone.goto(page)
     button(phone, "Lock this browser again").click()
-    expect(phone).to_have_url(history)
-    phone.goto(page)
+    expect(phone.get_by_label("PIN", exact=True)).to_be_visible()
     phone.get_by_role("link", name="Deutsch").click()
     phone.get_by_label("PIN", exact=True).fill("1234")
     phone.keyboard.press("Enter")

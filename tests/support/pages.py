@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from ghostroom_shared.contracts.cards import OWN_COLOUR
-from tests.support.processes import ghostroom_play
+from tests.support.parent import PIN
+from tests.support.processes import ghostroom_play, one_time_code
 from tests.support.programs import HOST_NAME
 
 TV = {"viewport": {"width": 1920, "height": 1080}}
@@ -63,6 +64,14 @@ class House:
 
 def button(page, name):
     return page.get_by_role("button", name=re.compile(rf"(^|\s){re.escape(name)}($|\s)"))
+
+
+def unlock(page, room):
+    """From the PIN's page, in English. Whoever had the room's PIN before is locked out."""
+    page.get_by_label("One-time code").fill(one_time_code(room.data_dir))
+    page.get_by_label("New PIN").fill(PIN)
+    page.get_by_label("The same PIN again").fill(PIN)
+    button(page, "Set the PIN").click()
 
 
 def heading(page):

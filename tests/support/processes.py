@@ -1,6 +1,7 @@
 """Real rooms, as real processes on loopback."""
 
 import json
+import re
 import subprocess
 import time
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ import psutil
 
 from ghostroom_ops.supervisor import GHOSTROOM
 from ghostroom_shared.network import LOOPBACK, free_port
+from tests.support.parent import PIN
 
 PROJECT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 60
@@ -58,6 +60,12 @@ def exported(data_dir, command=GHOSTROOM):
     return [json.loads(line) for line in done.stdout.split("\n") if line]
 
 
+def one_time_code(data_dir):
+    done = ghostroom("pin", "--data-dir", data_dir)
+    assert done.returncode == 0, done.stderr
+    return re.search(r"\d{4} \d{4}", done.stdout)[0]
+
+
 def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -91,6 +99,13 @@ class OpenRoom:
 
     def page(self, path):
         return httpx.get(self.url + path, trust_env=False)
+
+    @contextmanager
+    def parent(self):
+        """A client that has the PIN, which the room must not have had yet."""
+        with httpx.Client(base_url=self.url, trust_env=False, timeout=30) as client:
+            assert client.post("/pin/set", data={"pin": PIN, "again": PIN}).status_code == 303
+            yield client
 
     def is_healthy(self):
         assert self.process.poll() is None, self.output

@@ -1,0 +1,49 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.pages import PHONE, TV, button, unlock
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name)
+
+
+def test_a_parent_adds_dresses_merges_and_forgets_a_player(house, open_room):
+    phone = house.screen(PHONE, house.address + "/admin/players")
+    unlock(phone, open_room)
+    for name in ("Mai", "Mia"):
+        phone.get_by_label("A new player’s name").fill(name)
+        button(phone, "Add the player").click()
+        if name == "Mai":
+            phone.get_by_role("combobox", name=re.compile("^Age")).select_option(label="10 to 17")
+        phone.get_by_role("radio", name="octopus").check()
+        button(phone, "Save").click()
+    expect(link(phone, "Mai")).to_contain_text("10 to 17")
+
+    link(phone, "Mai").click()
+    expect(phone.get_by_role("radio", name="octopus")).to_be_checked()
+    phone.get_by_label("The profile to keep").select_option(label="Mia (0 games)")
+    button(phone, "Merge…").click()
+    button(phone, "Merge them").click()
+    expect(phone.get_by_role("heading", level=1)).to_have_text("Mia")
+    expect(phone.get_by_role("combobox", name=re.compile("^Age"))).to_have_value("10")
+
+    link(phone, "Forget…").click()
+    button(phone, "Forget them").click()
+    expect(phone.get_by_text("Whoever sits down at a table will be listed here.")).to_be_visible()
+
+
+def test_the_apis_manual_works_with_nothing_from_outside(house, open_room):
+    asked = []
+    page = house.screen(
+        TV,
+        house.address + "/pin?next=/docs",
+        prepare=lambda context: context.on("request", lambda request: asked.append(request.url)),
+    )
+    unlock(page, open_room)
+    page.get_by_text("List Players").click()
+    button(page, "Try it out").click()
+    button(page, "Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"total": 0')
+    assert [url for url in asked if not url.startswith((house.address + "/", "data:"))] == []
