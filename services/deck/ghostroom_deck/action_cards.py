@@ -1,16 +1,14 @@
-"""A pack is `NAME.en.toml`, with the same cards in other languages beside it."""
+"""A built-in pack is `NAME.en.toml`, with the same cards, `NAME-01` and on, in other languages beside it."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from ghostroom_shared.contracts.cards import YOUNGEST, ActionCard, Audience
 
 PACKS = Path(__file__).parent / "packs"
-DECK_SIZE = 92
 EVERYONE = Audience()
 
 
@@ -21,10 +19,8 @@ def library(audience: Audience = EVERYONE) -> tuple[ActionCard, ...]:
     return tuple(card for name in names for card in _pack(name) if card.suits(audience))
 
 
-def deal(cards: Sequence[ActionCard], last_seen: Mapping[str, int], luck: Random) -> list[ActionCard]:
-    """Cards never seen come first, then those of the longest-ago game, each lot shuffled."""
-    shuffled = luck.sample(cards, len(cards))
-    return sorted(shuffled, key=lambda card: last_seen.get(card.id, 0))[:DECK_SIZE]
+def pack_of(card: ActionCard) -> str:
+    return card.id.rpartition("-")[0]
 
 
 def _pack(name: str) -> Iterator[ActionCard]:

@@ -1,8 +1,11 @@
 from collections.abc import Sequence
 from random import Random
 
-from ghostroom_deck import action_cards, grab_cards
+from ghostroom_deck import dealing, grab_cards
+from ghostroom_deck.library import Library
 from ghostroom_deck.store import Store
+from ghostroom_shared import topics
+from ghostroom_shared.contracts.library import LibraryRequest
 from ghostroom_shared.contracts.prompts import Answer, Deal, Dealt, Shuffle, Shuffled
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Value
@@ -20,11 +23,16 @@ class Deck:
         self._chance = around.chance
         self._store = Store(around.settings.data_dir)
         self._follower = Follower("deck", around.bus, around.clock, self._store.database, self._store.apply)
+        self._library = Library(self._store.database)
         OpenTables(around.bus, self._on_table)
+        around.bus.subscribe(topics.LIBRARY_REQUEST, self._on_request)
 
     def close(self) -> None:
         self._follower.flush()
         self._store.database.dispose()
+
+    def _on_request(self, request: LibraryRequest, asker: str) -> None:
+        self._bus.publish(topics.LIBRARY, self._library.answer(request), asker)
 
     def _on_table(self, table: TableState) -> None:
         if table.prompt is None:
@@ -46,7 +54,7 @@ class Deck:
         match deal.deck:
             case "action":
                 self._follower.flush()
-                return action_cards.deal(action_cards.library(deal.audience), self._store.last_seen(), luck)
+                return dealing.deal(self._library.shelf(), deal.audience, self._store.last_seen(), luck)
             case "grab":
                 return luck.sample(grab_cards.deck(), len(grab_cards.deck()))
         raise LookupError(f"There is no deck called {deal.deck!r}.")

@@ -1,8 +1,12 @@
-"""Which cards the family has seen, and in which game. Rebuildable from the log."""
+"""What the family has made of the library, and which cards it has seen. The log can rebuild only the latter.
+
+The command line writes here while the deck runs. SQLite lets a writer wait for its turn only if it has read
+nothing yet, so every transaction that writes begins by writing.
+"""
 
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, Integer, MetaData, String, Table, insert, select
+from sqlalchemy import Boolean, Column, Connection, Integer, MetaData, String, Table, insert, literal, select
 
 from ghostroom_shared.contracts.log import CardSeen, Entry, GameStarted
 from ghostroom_shared.follower import cursor_table
@@ -26,6 +30,36 @@ seen = Table(
     Column("game_position", Integer, nullable=False),
 )
 
+# A built-in pack is here, with no name, once it has been switched.
+packs = Table(
+    "packs",
+    schema,
+    Column("id", String, primary_key=True),
+    Column("name", String),
+    Column("is_on", Boolean, nullable=False),
+)
+
+# A built-in card is here while it is reworded. A deleted card stays, with no pack, for links from the past.
+cards = Table(
+    "cards",
+    schema,
+    Column("number", Integer, primary_key=True),
+    Column("id", String, nullable=False, unique=True),
+    Column("pack", String, index=True),
+    Column("draft", String, nullable=False),
+)
+
+bans = Table("bans", schema, Column("card", String, primary_key=True))
+
+# The latest requests for a change, so that another copy of one gets the same answer and does nothing.
+changes = Table(
+    "changes",
+    schema,
+    Column("number", Integer, primary_key=True),
+    Column("request", String, nullable=False, unique=True),
+    Column("outcome", String),
+)
+
 
 class Store:
     def __init__(self, data_dir: Path) -> None:
@@ -39,11 +73,10 @@ class Store:
                 case GameStarted(setup=setup) if not setup.simulated:
                     connection.execute(insert(games).values(id=entry.game.id, position=entry.position))
                 case CardSeen(card=card):
-                    if started := connection.scalar(
-                        select(games.c.position).where(games.c.id == entry.game.id)
-                    ):
-                        sighting = insert(seen).values(card=card, game_position=started)
-                        connection.execute(sighting.prefix_with("OR REPLACE"))
+                    sighting = select(literal(card), games.c.position).where(games.c.id == entry.game.id)
+                    connection.execute(
+                        insert(seen).prefix_with("OR REPLACE").from_select(seen.c.keys(), sighting)
+                    )
 
     def last_seen(self) -> dict[str, int]:
         with self.database.connect() as connection:

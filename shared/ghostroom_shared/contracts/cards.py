@@ -15,12 +15,13 @@ Wording = Annotated[str, Field(min_length=1, max_length=500)]
 
 
 YOUNGEST = 4
+Age = Annotated[int, Field(ge=YOUNGEST, le=120)]
 
 
 class Audience(Value):
     """Whom the cards must suit. It says nothing of any one player, since it goes into the log."""
 
-    youngest: int = Field(default=YOUNGEST, ge=YOUNGEST, le=120)
+    youngest: Age = YOUNGEST
     languages: tuple[Language, ...] = Field(default=("en",), max_length=16)
 
 

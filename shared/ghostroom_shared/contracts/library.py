@@ -1,9 +1,159 @@
+"""Looking into the deck's library, and changing it."""
+
+import unicodedata
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from ghostroom_shared.contracts.cards import ActionCard, Age, Audience
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.drafts import MOST_CARDS, Draft, clean_text
 from ghostroom_shared.contracts.enquiries import Enquiry, Result
+from ghostroom_shared.contracts.values import MAX_SEATS, Count, Id, Value
+
+LONGEST_PACK_NAME = 60
+LONGEST_SEARCH = 200
+FEWEST_CARDS = 5 * MAX_SEATS + 2  # with fewer, a full table cannot start
+
+
+def folded(text: str) -> str:
+    """Texts that differ only in letter case and spacing are the same text."""
+    return "".join(unicodedata.normalize("NFC", text.casefold()).split())
+
+
+def _pack_name(typed: str) -> str:
+    if not (name := clean_text(typed)):
+        raise Refused("invalid", "Give the pack a name.")
+    if len(name) > LONGEST_PACK_NAME:
+        raise Refused("invalid", "That name is too long for a pack: 60 letters at most.")
+    return name
+
+
+PackName = Annotated[str, AfterValidator(_pack_name)]
+
+
+class LibraryCard(ActionCard):
+    pack: Id | None = Field(description="The pack's id. A deleted card has none.")
+    built_in: bool = False
+    reworded: bool = Field(default=False, description="A built-in card that is in the family's words.")
+    banned: bool = False
+
+    def suits(self, audience: Audience) -> bool:
+        """The family's own words suit it in whichever language they are."""
+        as_shipped = self.built_in and not self.reworded
+        return super().suits(audience) if as_shipped else self.from_age <= audience.youngest
+
+    @property
+    def draft(self) -> Draft:
+        return Draft.model_validate(self, from_attributes=True)
+
+
+class Pack(Value):
+    id: Id
+    name: str
+    built_in: bool = False
+    is_on: bool = True
+    cards: Count = 0
+    banned: Count = 0
+
+    def is_called(self, name: str) -> bool:
+        return folded(name) == folded(self.name)
+
+
+class Search(Value):
+    """The family's cards come first, in the order in which they were added."""
+
+    kind: Literal["search"] = "search"
+    words: str = Field(default="", max_length=LONGEST_SEARCH)
+    pack: Id | None = None
+    banned: bool | None = None
+    skip: Count = 0
+    most: Count = MOST_CARDS  # fewer come if these would not fit a message
+    count_for_ages: tuple[Age, ...] = Field(default=(), max_length=8)
+
+
+class LookUp(Value):
+    """Finds a deleted card too."""
+
+    kind: Literal["look_up"] = "look_up"
+    card: Id
+
+
+class Preview(Value):
+    kind: Literal["preview"] = "preview"
+    pack: PackName
+    drafts: tuple[Draft, ...] = Field(max_length=MOST_CARDS)
+
+
+class Import(Value):
+    """Makes the pack if there is none of that name, and skips the cards that it has."""
+
+    kind: Literal["import"] = "import"
+    pack: PackName
+    drafts: tuple[Draft, ...] = Field(max_length=MOST_CARDS)
+
+
+class Write(Value):
+    kind: Literal["write"] = "write"
+    pack: PackName
+    draft: Draft
+
+
+class Edit(Value):
+    kind: Literal["edit"] = "edit"
+    card: Id
+    draft: Draft
+    pack: PackName | None = None  # to move one of the family's cards there
+
+
+class PutBack(Value):
+    """A reworded card gets its built-in wording again."""
+
+    kind: Literal["put_back"] = "put_back"
+    card: Id
+
+
+class Ban(Value):
+    """Holds for the same card in other packs too."""
+
+    kind: Literal["ban"] = "ban"
+    card: Id
+    banned: bool = True
+
+
+class DeleteCard(Value):
+    kind: Literal["delete_card"] = "delete_card"
+    card: Id
+
+
+class MakePack(Value):
+    kind: Literal["make_pack"] = "make_pack"
+    name: PackName
+
+
+class ChangePack(Value):
+    kind: Literal["change_pack"] = "change_pack"
+    pack: Id
+    name: PackName | None = None
+    is_on: bool | None = None
+
+
+class DeletePack(Value):
+    kind: Literal["delete_pack"] = "delete_pack"
+    pack: Id
+
+
+Look = Search | LookUp | Preview
+Change = Import | Write | Edit | PutBack | Ban | DeleteCard | MakePack | ChangePack | DeletePack
 
 
 class LibraryRequest(Enquiry):
-    pass
+    wish: Annotated[Look | Change, Field(discriminator="kind")]
 
 
 class LibraryResult(Result):
-    pass
+    cards: tuple[LibraryCard, ...] = ()  # those that were found, or the one that was changed
+    packs: tuple[Pack, ...] = ()  # all of them after a look, or the one that was changed
+    found: Count = 0  # by a search, on all its pages
+    in_play: dict[int, Count] = Field(default_factory=dict)  # by the age of a table's youngest
+    is_new: tuple[bool, ...] = ()  # for each draft of a preview or an import

@@ -1,0 +1,170 @@
+"""Each change that the family can make to the library. The caller's transaction takes back a refused one."""
+
+import secrets
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, insert, update
+from sqlalchemy.dialects.sqlite import insert as upsert
+
+from ghostroom_deck.shelf import MOST_OWN_CARDS, MOST_OWN_PACKS, Shelf
+from ghostroom_deck.store import bans, cards, packs
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.drafts import Draft
+from ghostroom_shared.contracts.library import (
+    Ban,
+    Change,
+    ChangePack,
+    DeleteCard,
+    DeletePack,
+    Edit,
+    Import,
+    LibraryCard,
+    MakePack,
+    Pack,
+    PutBack,
+    Search,
+    Write,
+)
+from ghostroom_shared.contracts.values import Value
+
+
+class Made(Value):
+    """What there is to show for a change."""
+
+    card: str | None = None
+    pack: str | None = None
+    is_new: tuple[bool, ...] = ()
+
+
+def preview(shelf: Shelf, name: str, drafts: Sequence[Draft]) -> tuple[bool, ...]:
+    """Which of them are new to that pack. Refuses what an import would."""
+    pack = shelf.pack_called(name)
+    is_new = tuple(shelf.which_are_new(drafts, pack))
+    if pack is None:
+        _check_room_for_a_pack(shelf)
+    elif any(is_new):
+        _check_takes_cards(pack)
+    if shelf.own_cards + sum(is_new) > MOST_OWN_CARDS:
+        raise Refused("invalid", "The library holds 10,000 of your own cards at most. Delete some first.")
+    return is_new
+
+
+class Changes:
+    def __init__(self, connection: Connection, shelf: Shelf) -> None:
+        self._execute = connection.execute
+        self._shelf = shelf
+
+    def make(self, change: Change) -> Made:
+        # One ban may be all that holds for several twins, and the change may part them.
+        self._ban(self._shelf.search(Search(banned=True)))
+        match change:
+            case Import(pack=name, drafts=drafts):
+                is_new, pack = preview(self._shelf, name, drafts), self._pack_called(name)
+                self._add(pack, [draft for draft, new in zip(drafts, is_new, strict=True) if new])
+                return Made(pack=pack.id, is_new=is_new)
+            case Write(pack=name, draft=draft):
+                preview(self._shelf, name, [draft])
+                pack = self._pack_called(name)
+                self._check_is_new(draft, pack.id)
+                return Made(card=self._add(pack, [draft])[0])
+            case Edit(card=card, draft=draft, pack=moved_to):
+                self._edit(self._shelf.card(card), draft, moved_to)
+                return Made(card=card)
+            case PutBack(card=card):
+                self._put_back(self._shelf.card(card))
+                return Made(card=card)
+            case Ban(card=card, banned=banned):
+                (self._ban if banned else self._allow)(self._shelf.twins(self._shelf.card(card)))
+                return Made(card=card)
+            case DeleteCard(card=card):
+                if self._shelf.card(card).built_in:
+                    raise Refused("not_allowed", "A built-in card cannot be deleted, but it can be banned.")
+                self._execute(update(cards).where(cards.c.id == card).values(pack=None))
+                return Made()
+            case MakePack(name=name):
+                self._check_name_is_free(name)
+                return Made(pack=self._pack_called(name).id)
+            case ChangePack(pack=changed, name=new_name, is_on=is_on):
+                self._change_pack(self._shelf.pack(changed), new_name, is_on)
+                return Made(pack=changed)
+            case DeletePack(pack=deleted):
+                _check_is_own(self._shelf.pack(deleted))
+                self._execute(update(cards).where(cards.c.pack == deleted).values(pack=None))
+                self._execute(delete(packs).where(packs.c.id == deleted))
+                return Made()
+
+    def _add(self, pack: Pack, drafts: Sequence[Draft]) -> list[str]:
+        rows = [{"id": _new_id("card"), "pack": pack.id, "draft": each.model_dump_json()} for each in drafts]
+        if rows:
+            self._execute(insert(cards), rows)
+        return [row["id"] for row in rows]
+
+    def _edit(self, card: LibraryCard, draft: Draft, moved_to: str | None) -> None:
+        pack = self._pack_called(moved_to) if moved_to else self._shelf.pack(card.pack or "")
+        if pack.id != card.pack:
+            if card.built_in:
+                raise Refused("not_allowed", "A built-in card stays in its pack.")
+            _check_takes_cards(pack)
+        elif draft == card.draft:
+            return
+        self._check_is_new(draft, pack.id, card.id)
+        row = {"pack": pack.id, "draft": draft.model_dump_json()}
+        self._execute(upsert(cards).values(id=card.id, **row).on_conflict_do_update(["id"], set_=row))
+
+    def _put_back(self, card: LibraryCard) -> None:
+        if not card.built_in:
+            raise Refused("not_allowed", "Only a built-in card can be put back as it was.")
+        self._execute(delete(cards).where(cards.c.id == card.id))
+
+    def _ban(self, banned: Sequence[LibraryCard]) -> None:
+        if banned:
+            self._execute(insert(bans).prefix_with("OR IGNORE"), [{"card": card.id} for card in banned])
+
+    def _allow(self, allowed: Sequence[LibraryCard]) -> None:
+        self._execute(delete(bans).where(bans.c.card.in_([card.id for card in allowed])))
+
+    def _pack_called(self, name: str) -> Pack:
+        if pack := self._shelf.pack_called(name):
+            return pack
+        _check_room_for_a_pack(self._shelf)
+        pack = Pack(id=_new_id("pack"), name=name)
+        self._execute(insert(packs).values(id=pack.id, name=name, is_on=True))
+        return pack
+
+    def _change_pack(self, pack: Pack, name: str | None, is_on: bool | None) -> None:
+        row: dict[str, object] = {"is_on": pack.is_on if is_on is None else is_on}
+        if name not in (None, pack.name):
+            _check_is_own(pack)
+            if not pack.is_called(name):
+                self._check_name_is_free(name)
+            row["name"] = name
+        self._execute(upsert(packs).values(id=pack.id, **row).on_conflict_do_update(["id"], set_=row))
+
+    def _check_is_new(self, draft: Draft, pack: str, itself: str | None = None) -> None:
+        if any(twin.pack == pack and twin.id != itself for twin in self._shelf.twins(draft)):
+            raise Refused("duplicate", "That pack already has this card.")
+
+    def _check_name_is_free(self, name: str) -> None:
+        if self._shelf.pack_called(name):
+            raise Refused("duplicate", "There is already a pack of that name.")
+
+
+def _check_room_for_a_pack(shelf: Shelf) -> None:
+    if shelf.own_packs >= MOST_OWN_PACKS:
+        raise Refused("invalid", "The library holds 100 of your own packs at most. Delete one first.")
+
+
+def _check_takes_cards(pack: Pack) -> None:
+    if pack.built_in:
+        raise Refused("not_allowed", "A built-in pack takes no new cards. Choose a pack of your own.")
+
+
+def _check_is_own(pack: Pack) -> None:
+    if pack.built_in:
+        raise Refused(
+            "not_allowed", "A built-in pack cannot be renamed or deleted, but it can be switched off."
+        )
+
+
+def _new_id(kind: str) -> str:
+    return f"{kind}-{secrets.token_hex(8)}"

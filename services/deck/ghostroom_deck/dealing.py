@@ -1,0 +1,54 @@
+"""Which action cards a game gets, and in which order."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from ghostroom_deck.shelf import Shelf, Shelved
+from ghostroom_deck.wording import language_of
+from ghostroom_shared import topics
+from ghostroom_shared.contracts.cards import ActionCard, Audience, Translation
+from ghostroom_shared.contracts.library import FEWEST_CARDS, LibraryCard
+from ghostroom_shared.contracts.values import LANGUAGES, Language
+
+DECK_SIZE = 92
+MOST_BYTES = topics.COMMAND.limit - topics.KIB  # the rest is the command around the cards
+
+
+def deal(shelf: Shelf, audience: Audience, last_seen: Mapping[str, int], luck: Random) -> list[ActionCard]:
+    """Cards never seen come first, then those of the longest-ago game, each lot shuffled.
+
+    If they are too few for a full table, spare ones go underneath.
+    """
+    seen_at = shelf.sightings(last_seen)
+
+    def in_order(cards: Sequence[Shelved]) -> list[LibraryCard]:
+        shuffled = luck.sample(cards, len(cards))
+        return [each.card for each in sorted(shuffled, key=lambda each: seen_at.get(each.fingerprint, 0))]
+
+    cards = in_order(shelf.in_play(audience))[:DECK_SIZE]
+    if len(cards) < FEWEST_CARDS:
+        cards = (cards + in_order(shelf.spare(audience)))[:FEWEST_CARDS]
+    return _fitted([_for_the_table(card) for card in cards])
+
+
+def _for_the_table(card: LibraryCard) -> ActionCard:
+    """A card's own wording counts as English, unless a translation repeats it and so names its language."""
+    translations = card.translations
+    if (language := _language_of_own_wording(card)) != "en":
+        translations = {language: Translation.model_validate(card, from_attributes=True)} | translations
+    return ActionCard(**dict(card) | {"translations": translations})
+
+
+def _language_of_own_wording(card: LibraryCard) -> Language:
+    if not card.translations:
+        return language_of(card)
+    return next((language for language in LANGUAGES if language not in card.translations), "en")
+
+
+def _fitted(cards: list[ActionCard]) -> list[ActionCard]:
+    """Very long cards make a shorter deal. The shortest always fits with one wording to a card."""
+    sizes = [len(card.model_dump_json().encode()) + len(",") for card in cards]
+    while sum(sizes) > MOST_BYTES and len(sizes) > FEWEST_CARDS:
+        sizes.pop()
+    fits = sum(sizes) <= MOST_BYTES
+    return [card if fits else card.but(translations={}) for card in cards[: len(sizes)]]

@@ -1,0 +1,108 @@
+"""Answers the parent's requests, whether they come over the broker or from the command line."""
+
+from itertools import accumulate
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Engine, delete, insert, select, update
+
+from ghostroom_deck import store
+from ghostroom_deck.changes import Changes, preview
+from ghostroom_deck.shelf import Shelf, stored
+from ghostroom_shared.contracts.cards import Audience
+from ghostroom_shared.contracts.commands import Refused, Reply
+from ghostroom_shared.contracts.drafts import MOST_BYTES
+from ghostroom_shared.contracts.library import (
+    FEWEST_CARDS,
+    Change,
+    LibraryCard,
+    LibraryRequest,
+    LibraryResult,
+    LookUp,
+    Preview,
+    Search,
+)
+
+REMEMBERED_CHANGES = 1000
+OUTCOME: TypeAdapter[Reply | LibraryResult] = TypeAdapter(Reply | LibraryResult)
+
+
+class Library:
+    def __init__(self, database: Engine) -> None:
+        self._database = database
+
+    def shelf(self) -> Shelf:
+        with self._database.connect() as connection:
+            return Shelf(connection)
+
+    def answer(self, request: LibraryRequest) -> LibraryResult:
+        match request.wish:
+            case Search() as search:
+                return _search(self.shelf(), search, request.id)
+            case LookUp(card=card):
+                shelf = self.shelf()
+                found = self._deleted(card) or shelf.card(card)
+                return LibraryResult(to=request.id, cards=(found,), packs=shelf.packs)
+            case Preview(pack=pack, drafts=drafts):
+                shelf = self.shelf()
+                return LibraryResult(to=request.id, is_new=preview(shelf, pack, drafts), packs=shelf.packs)
+            case change:
+                with self._database.begin() as connection:
+                    outcome = _change_once(connection, change, request.id)
+                if isinstance(outcome, Reply):
+                    raise Refused(outcome.code or "invalid", outcome.reason or "")
+                return outcome
+
+    def _deleted(self, card: str) -> LibraryCard | None:
+        with self._database.connect() as connection:
+            draft = connection.scalar(select(store.cards.c.draft).filter_by(id=card, pack=None))
+        return stored(card, None, draft).card if draft else None
+
+
+def _search(shelf: Shelf, search: Search, request: str) -> LibraryResult:
+    found = shelf.search(search)
+    page = found[search.skip : search.skip + search.most]
+    sizes = accumulate(len(card.model_dump_json().encode()) for card in page)
+    return LibraryResult(
+        to=request,
+        cards=tuple(card for card, size in zip(page, sizes, strict=True) if size <= MOST_BYTES),
+        packs=shelf.packs,
+        found=len(found),
+        in_play={age: len(shelf.in_play(Audience(youngest=age))) for age in search.count_for_ages},
+    )
+
+
+def _change_once(connection: Connection, change: Change, request: str) -> Reply | LibraryResult:
+    changes = store.changes
+    number = connection.scalar(
+        insert(changes).prefix_with("OR IGNORE").values(request=request).returning(changes.c.number)
+    )
+    if number is None:
+        before = connection.execute(select(changes.c.outcome).filter_by(request=request))
+        return OUTCOME.validate_json(before.scalar_one())
+    outcome: Reply | LibraryResult
+    try:
+        with connection.begin_nested():
+            outcome = _change(connection, change, request)
+    except Refused as refusal:
+        outcome = refusal.reply(request)
+    connection.execute(update(changes).filter_by(number=number).values(outcome=outcome.model_dump_json()))
+    connection.execute(delete(changes).where(changes.c.number <= number - REMEMBERED_CHANGES))
+    return outcome
+
+
+def _change(connection: Connection, change: Change, request: str) -> LibraryResult:
+    before = Shelf(connection)
+    made = Changes(connection, before).make(change)
+    after = Shelf(connection)
+    if after.supply < FEWEST_CARDS and after.supply < before.supply:
+        raise Refused(
+            "not_allowed",
+            "That would leave fewer than the 42 cards for all ages that a full table needs. "
+            "Write more cards, or allow some banned ones again.",
+        )
+    return LibraryResult(
+        to=request,
+        cards=(after.card(made.card),) if made.card else (),
+        packs=(after.pack(made.pack),) if made.pack else (),
+        is_new=made.is_new,
+    )
