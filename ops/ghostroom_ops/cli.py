@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ghostroom_ops import firmware_cli
+from ghostroom_ops import cards_cli, firmware_cli
 from ghostroom_ops.options import DataDir, RoomsBroker, prepare
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
@@ -23,6 +23,7 @@ app.add_typer(export, name="export")
 device = typer.Typer(help="The Ghost Hand and the grab-pad.", no_args_is_help=True)
 app.add_typer(device, name="device")
 app.add_typer(firmware_cli.commands, name="firmware")
+app.add_typer(cards_cli.commands, name="cards")
 
 Host = Annotated[str | None, typer.Option(help="The address to serve the pages on. Default: all of them.")]
 Port = Annotated[int | None, typer.Option(help="The port to serve the pages on. Default: 8765.")]

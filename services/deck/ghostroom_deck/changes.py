@@ -100,7 +100,7 @@ class Changes:
         return [row["id"] for row in rows]
 
     def _edit(self, card: LibraryCard, draft: Draft, moved_to: str | None) -> None:
-        pack = self._pack_called(moved_to) if moved_to else self._shelf.pack(card.pack or "")
+        pack = self._pack_called(moved_to) if moved_to else self._shelf.pack(card.pack)
         if pack.id != card.pack:
             if card.built_in:
                 raise Refused("not_allowed", "A built-in card stays in its pack.")

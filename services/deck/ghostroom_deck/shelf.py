@@ -13,7 +13,7 @@ from ghostroom_deck.wording import fingerprint, spellings, text_of
 from ghostroom_shared.contracts.cards import YOUNGEST, Audience
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.drafts import OLDEST, Draft
-from ghostroom_shared.contracts.library import LibraryCard, Pack, Search, folded
+from ghostroom_shared.contracts.library import LibraryCard, Pack, Search, folded, pack_called, pack_with
 
 MOST_OWN_CARDS = 10_000
 MOST_OWN_PACKS = 100
@@ -68,13 +68,11 @@ class Shelf:
             for pack, name in names.items()
         )
 
-    def pack(self, wanted: str) -> Pack:
-        if pack := next((pack for pack in self.packs if pack.id == wanted), None):
-            return pack
-        raise Refused("not_found", "There is no such pack.")
+    def pack(self, wanted: str | None) -> Pack:
+        return pack_with(wanted, self.packs)
 
     def pack_called(self, name: str) -> Pack | None:
-        return next((pack for pack in self.packs if pack.is_called(name)), None)
+        return pack_called(name, self.packs)
 
     def card(self, wanted: str) -> LibraryCard:
         if card := next((each.card for each in self._all if each.card.id == wanted), None):

@@ -1,6 +1,7 @@
 """Looking into the deck's library, and changing it."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -57,7 +58,17 @@ class Pack(Value):
     banned: Count = 0
 
     def is_called(self, name: str) -> bool:
-        return folded(name) == folded(self.name)
+        return folded(clean_text(name)) == folded(self.name)
+
+
+def pack_called(name: str, packs: Iterable[Pack]) -> Pack | None:
+    return next((pack for pack in packs if pack.is_called(name)), None)
+
+
+def pack_with(wanted: str | None, packs: Iterable[Pack]) -> Pack:
+    if pack := next((pack for pack in packs if pack.id == wanted), None):
+        return pack
+    raise Refused("not_found", "There is no such pack.")
 
 
 class Search(Value):
@@ -157,3 +168,25 @@ class LibraryResult(Result):
     found: Count = 0  # by a search, on all its pages
     in_play: dict[int, Count] = Field(default_factory=dict)  # by the age of a table's youngest
     is_new: tuple[bool, ...] = ()  # for each draft of a preview or an import
+
+    @property
+    def card(self) -> LibraryCard:
+        return self.cards[0]
+
+    def pack(self, wanted: str) -> Pack:
+        return pack_with(wanted, self.packs)
+
+    def pack_called(self, name: str) -> Pack | None:
+        return pack_called(name, self.packs)
+
+    @property
+    def is_topped_up(self) -> bool:
+        return any(cards < FEWEST_CARDS for cards in self.in_play.values())
+
+    @property
+    def added(self) -> int:
+        return self.is_new.count(True)
+
+    @property
+    def skipped(self) -> int:
+        return self.is_new.count(False)

@@ -1,0 +1,48 @@
+"""The deck's library, as the parent's pages and the API use it."""
+
+import asyncio
+from typing import Literal
+
+from ghostroom_dashboard.card_files import write_csv, write_xlsx
+from ghostroom_dashboard.enquiries import Enquiries
+from ghostroom_dashboard.players import AGE_BANDS
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.drafts import Draft, fit_one_import
+from ghostroom_shared.contracts.library import (
+    Change,
+    Import,
+    LibraryRequest,
+    LibraryResult,
+    Look,
+    Pack,
+    Preview,
+    Search,
+)
+
+FileFormat = Literal["csv", "xlsx"]
+
+
+class CardLibrary:
+    def __init__(self, deck: Enquiries[LibraryRequest, LibraryResult]) -> None:
+        self._deck = deck
+
+    async def ask(self, wish: Look | Change) -> LibraryResult:
+        return await self._deck.ask(LibraryRequest(wish=wish))
+
+    async def overview(self) -> LibraryResult:
+        """The packs, and how many cards are in play."""
+        return await self.ask(Search(most=0, count_for_ages=AGE_BANDS))
+
+    async def pack(self, wanted: str) -> Pack:
+        return (await self.ask(Search(most=0))).pack(wanted)
+
+    async def take_in(self, pack: str, drafts: tuple[Draft, ...], preview: bool) -> LibraryResult:
+        if not fit_one_import(drafts):
+            raise Refused("oversized", "Those are too many cards for one import.")
+        return await self.ask((Preview if preview else Import)(pack=pack, drafts=drafts))
+
+    async def export(self, pack: str, file_format: FileFormat) -> bytes:
+        drafts: list[Draft] = []
+        while (page := await self.ask(Search(pack=pack, skip=len(drafts)))).cards:
+            drafts += await asyncio.to_thread(list, (card.draft for card in page.cards))
+        return await asyncio.to_thread(write_xlsx if file_format == "xlsx" else write_csv, drafts)

@@ -1,0 +1,80 @@
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import JSONResponse
+from pydantic import Field
+
+from ghostroom_dashboard.card_files import read_cards
+from ghostroom_dashboard.web.cards import MEDIA_TYPES, Library
+from ghostroom_dashboard.web.trouble import Trouble
+from ghostroom_shared.contracts.drafts import Draft
+from ghostroom_shared.contracts.library import PackName
+from ghostroom_shared.contracts.values import Id, Value
+
+router = APIRouter()
+
+FILE = {"schema": {"type": "string", "format": "binary"}}
+BODY = {
+    "required": True,
+    "content": {
+        "text/csv": {
+            "schema": {"type": "string"},
+            "example": "truth,dare,penalty\nWho are you?,Purr.,Wave.\n",
+        },
+        MEDIA_TYPES["xlsx"]: FILE,
+    },
+}
+
+
+class ImportedRow(Value):
+    row: int
+    card: Draft
+    is_new: bool = Field(description="If not, the pack or an earlier row has it.")
+
+
+class Imported(Value):
+    preview: bool
+    pack: Id | None = Field(description="Its id. In a preview, a new pack has none yet.")
+    added: int
+    skipped: int
+    rows: tuple[ImportedRow, ...]
+
+
+class RowFault(Value):
+    row: int | None = Field(description="None if it is about the whole file.")
+    reason: str
+
+
+class FaultyFile(Trouble):
+    faults: tuple[RowFault, ...] = ()
+
+
+@router.post(
+    "/card-imports",
+    response_model=Imported,
+    responses={422: {"model": FaultyFile, "description": "Nothing has been imported."}},
+    openapi_extra={"requestBody": BODY},
+)
+async def import_cards(
+    request: Request,
+    library: Library,
+    pack_name: Annotated[PackName, Query(description="The pack is made if there is none of that name.")],
+    preview: Annotated[bool, Query(description="Only say what would happen.")] = False,
+) -> Imported | JSONResponse:
+    """The body is the file itself: CSV, rows with tabs between their cells, or .xlsx, told by its content."""
+    reading = await asyncio.to_thread(read_cards, await request.body())
+    if faults := tuple(RowFault(row=fault.row, reason=fault.explain("en")) for fault in reading.faults):
+        return JSONResponse(FaultyFile(reason=faults[0].reason, faults=faults).as_json(), 422)
+    result = await library.take_in(pack_name, tuple(row.card for row in reading.rows), preview)
+    pack = result.pack_called(pack_name)
+    return Imported(
+        preview=preview,
+        pack=pack.id if pack else None,
+        added=result.added,
+        skipped=result.skipped,
+        rows=tuple(
+            ImportedRow(row=row.number, card=row.card, is_new=is_new)
+            for row, is_new in zip(reading.rows, result.is_new, strict=True)
+        ),
+    )

@@ -1,0 +1,29 @@
+"""What the cards' pages and their API share."""
+
+import re
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import Depends, Response
+
+from ghostroom_dashboard.card_library import CardLibrary, FileFormat
+from ghostroom_dashboard.web.visit import ThisVisit
+
+MEDIA_TYPES: dict[FileFormat, str] = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+async def _library(visit: ThisVisit) -> CardLibrary:
+    return CardLibrary(visit.dashboard.library)
+
+
+Library = Annotated[CardLibrary, Depends(_library)]
+
+
+async def download(library: CardLibrary, pack: str, file_format: FileFormat) -> Response:
+    name = re.sub(r"\W+", "-", (await library.pack(pack)).name).strip("-") or "cards"
+    saved_as = f"attachment; filename=\"cards.{file_format}\"; filename*=UTF-8''{quote(name)}.{file_format}"
+    headers = {"Content-Disposition": saved_as, "Cache-Control": "no-store"}
+    return Response(await library.export(pack, file_format), 200, headers, MEDIA_TYPES[file_format])
