@@ -12,6 +12,7 @@ from ghostroom_shared.contracts.commands import OpenTable, StartGame, StopGame
 from ghostroom_shared.contracts.prompts import Chosen
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.values import LANGUAGES
+from tests.support.cards import dealt_cards
 from tests.support.family import gather
 from tests.support.table import players
 
@@ -56,8 +57,7 @@ def test_a_card_that_lacks_a_players_language_is_left_out():
 
 
 def last_deal(room):
-    answers = (getattr(command.action, "answer", None) for command in room.heard(topics.COMMAND, "deck"))
-    return [card["id"] for card in [each for each in answers if each.kind == "dealt"][-1].cards]
+    return [card["id"] for card in dealt_cards(room)]
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,10 @@ class CardLibrary:
             raise Refused("oversized", "Those are too many cards for one import.")
         return await self.ask((Preview if preview else Import)(pack=pack, drafts=drafts))
 
-    async def export(self, pack: str, file_format: FileFormat) -> bytes:
+    async def export(self, pack: str, file_format: FileFormat, for_excel: bool) -> bytes:
         drafts: list[Draft] = []
         while (page := await self.ask(Search(pack=pack, skip=len(drafts)))).cards:
             drafts += await asyncio.to_thread(list, (card.draft for card in page.cards))
-        return await asyncio.to_thread(write_xlsx if file_format == "xlsx" else write_csv, drafts)
+        if file_format == "xlsx":
+            return await asyncio.to_thread(write_xlsx, drafts)
+        return await asyncio.to_thread(write_csv, drafts, byte_order_mark=for_excel)

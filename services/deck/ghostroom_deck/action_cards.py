@@ -1,15 +1,19 @@
 """A built-in pack is `NAME.en.toml`, with the same cards, `NAME-01` and on, in other languages beside it."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from random import Random
+from typing import Any, TypeVar
 
 from ghostroom_shared.contracts.cards import YOUNGEST, ActionCard, Audience
 
 PACKS = Path(__file__).parent / "packs"
+DECK_SIZE = 92
 EVERYONE = Audience()
+
+C = TypeVar("C", bound=ActionCard)
 
 
 @cache
@@ -17,6 +21,12 @@ def library(audience: Audience = EVERYONE) -> tuple[ActionCard, ...]:
     """The cards that suit them all."""
     names = sorted(file.name.removesuffix(".en.toml") for file in PACKS.glob("*.en.toml"))
     return tuple(card for name in names for card in _pack(name) if card.suits(audience))
+
+
+def deal(cards: Sequence[C], last_seen: Mapping[str, int], luck: Random) -> list[C]:
+    """Cards never seen come first, then those of the longest-ago game, each lot shuffled."""
+    shuffled = luck.sample(cards, len(cards))
+    return sorted(shuffled, key=lambda card: last_seen.get(card.id, 0))[:DECK_SIZE]
 
 
 def pack_of(card: ActionCard) -> str:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, insert, update
+from sqlalchemy import Connection, delete, insert
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from ghostroom_deck.shelf import MOST_OWN_CARDS, MOST_OWN_PACKS, Shelf
@@ -79,7 +79,7 @@ class Changes:
             case DeleteCard(card=card):
                 if self._shelf.card(card).built_in:
                     raise Refused("not_allowed", "A built-in card cannot be deleted, but it can be banned.")
-                self._execute(update(cards).where(cards.c.id == card).values(pack=None))
+                self._execute(delete(cards).where(cards.c.id == card))
                 return Made()
             case MakePack(name=name):
                 self._check_name_is_free(name)
@@ -89,7 +89,7 @@ class Changes:
                 return Made(pack=changed)
             case DeletePack(pack=deleted):
                 _check_is_own(self._shelf.pack(deleted))
-                self._execute(update(cards).where(cards.c.pack == deleted).values(pack=None))
+                self._execute(delete(cards).where(cards.c.pack == deleted))
                 self._execute(delete(packs).where(packs.c.id == deleted))
                 return Made()
 

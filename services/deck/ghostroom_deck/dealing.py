@@ -1,33 +1,26 @@
 """Which action cards a game gets, and in which order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from random import Random
 
-from ghostroom_deck.shelf import Shelf, Shelved
+from ghostroom_deck import action_cards
+from ghostroom_deck.shelf import Shelf
 from ghostroom_deck.wording import language_of
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.cards import ActionCard, Audience, Translation
 from ghostroom_shared.contracts.library import FEWEST_CARDS, LibraryCard
 from ghostroom_shared.contracts.values import LANGUAGES, Language
 
-DECK_SIZE = 92
 MOST_BYTES = topics.COMMAND.limit - topics.KIB  # the rest is the command around the cards
 
 
 def deal(shelf: Shelf, audience: Audience, last_seen: Mapping[str, int], luck: Random) -> list[ActionCard]:
-    """Cards never seen come first, then those of the longest-ago game, each lot shuffled.
-
-    If they are too few for a full table, spare ones go underneath.
-    """
-    seen_at = shelf.sightings(last_seen)
-
-    def in_order(cards: Sequence[Shelved]) -> list[LibraryCard]:
-        shuffled = luck.sample(cards, len(cards))
-        return [each.card for each in sorted(shuffled, key=lambda each: seen_at.get(each.fingerprint, 0))]
-
-    cards = in_order(shelf.in_play(audience))[:DECK_SIZE]
+    """If the cards in play are too few for a full table, spare ones go underneath."""
+    last_seen = shelf.with_twins(last_seen)
+    cards = action_cards.deal([each.card for each in shelf.in_play(audience)], last_seen, luck)
     if len(cards) < FEWEST_CARDS:
-        cards = (cards + in_order(shelf.spare(audience)))[:FEWEST_CARDS]
+        spare = action_cards.deal([each.card for each in shelf.spare(audience)], last_seen, luck)
+        cards += spare[: FEWEST_CARDS - len(cards)]
     return _fitted([_for_the_table(card) for card in cards])
 
 

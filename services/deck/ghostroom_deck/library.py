@@ -7,14 +7,13 @@ from sqlalchemy import Connection, Engine, delete, insert, select, update
 
 from ghostroom_deck import store
 from ghostroom_deck.changes import Changes, preview
-from ghostroom_deck.shelf import Shelf, stored
+from ghostroom_deck.shelf import Shelf
 from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.drafts import MOST_BYTES
 from ghostroom_shared.contracts.library import (
     FEWEST_CARDS,
     Change,
-    LibraryCard,
     LibraryRequest,
     LibraryResult,
     LookUp,
@@ -40,8 +39,7 @@ class Library:
                 return _search(self.shelf(), search, request.id)
             case LookUp(card=card):
                 shelf = self.shelf()
-                found = self._deleted(card) or shelf.card(card)
-                return LibraryResult(to=request.id, cards=(found,), packs=shelf.packs)
+                return LibraryResult(to=request.id, cards=(shelf.card(card),), packs=shelf.packs)
             case Preview(pack=pack, drafts=drafts):
                 shelf = self.shelf()
                 return LibraryResult(to=request.id, is_new=preview(shelf, pack, drafts), packs=shelf.packs)
@@ -51,11 +49,6 @@ class Library:
                 if isinstance(outcome, Reply):
                     raise Refused(outcome.code or "invalid", outcome.reason or "")
                 return outcome
-
-    def _deleted(self, card: str) -> LibraryCard | None:
-        with self._database.connect() as connection:
-            draft = connection.scalar(select(store.cards.c.draft).filter_by(id=card, pack=None))
-        return stored(card, None, draft).card if draft else None
 
 
 def _search(shelf: Shelf, search: Search, request: str) -> LibraryResult:

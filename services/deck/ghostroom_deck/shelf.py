@@ -29,18 +29,17 @@ class Shelved:
 class Shelf:
     def __init__(self, connection: Connection) -> None:
         built_in = {
-            card.id: stored(
+            card.id: _shelved(
                 card.id, action_cards.pack_of(card), card.model_dump_json(exclude={"id"}), built_in=True
             )
             for card in action_cards.library(Audience(youngest=OLDEST))
         }
         own = []
-        kept = select(store.cards).where(store.cards.c.pack.is_not(None))
-        for _, card, pack, draft in connection.execute(kept.order_by(store.cards.c.number)).all():
+        for _, card, pack, draft in connection.execute(select(store.cards).order_by(store.cards.c.number)).all():
             if card in built_in:
-                built_in[card] = stored(card, pack, draft, built_in=True, reworded=True)
+                built_in[card] = _shelved(card, pack, draft, built_in=True, reworded=True)
             else:
-                own.append(stored(card, pack, draft))
+                own.append(_shelved(card, pack, draft))
         self._all = _with_bans([*own, *built_in.values()], set(connection.scalars(select(store.bans))))
         self.own_cards = len(own)
 
@@ -55,7 +54,7 @@ class Shelf:
         cards = Counter(each.card.pack for each in self._all)
         banned = Counter(each.card.pack for each in self._all if each.card.banned)
         names = dict(sorted(self._own_names.items(), key=lambda named: folded(named[1])))
-        names |= {pack: pack for pack in cards if pack and pack not in names}
+        names |= {pack: pack for pack in cards if pack not in names}
         return tuple(
             Pack(
                 id=pack,
@@ -68,7 +67,7 @@ class Shelf:
             for pack, name in names.items()
         )
 
-    def pack(self, wanted: str | None) -> Pack:
+    def pack(self, wanted: str) -> Pack:
         return pack_with(wanted, self.packs)
 
     def pack_called(self, name: str) -> Pack | None:
@@ -100,12 +99,13 @@ class Shelf:
             if search.pack in (None, each.card.pack) and search.banned in (None, each.card.banned)
         ]
 
-    def sightings(self, last_seen: Mapping[str, int]) -> dict[tuple[str, ...], int]:
-        """By fingerprint: to have seen a card is to have seen its twins."""
+    def with_twins(self, last_seen: Mapping[str, int]) -> dict[str, int]:
+        """To have seen a card is to have seen its twins."""
         seen = (
             (last_seen[each.card.id], each.fingerprint) for each in self._all if each.card.id in last_seen
         )
-        return {mark: position for position, mark in sorted(seen)}
+        latest = {mark: position for position, mark in sorted(seen)}
+        return {each.card.id: latest.get(each.fingerprint, 0) for each in self._all}
 
     def in_play(self, audience: Audience) -> list[Shelved]:
         return _once(each for each in self._allowed(audience) if each.card.pack not in self._off)
@@ -126,7 +126,7 @@ class Shelf:
 
 
 @lru_cache(maxsize=2 * MOST_OWN_CARDS)
-def stored(card_id: str, pack: str | None, draft: str, **origin: bool) -> Shelved:
+def _shelved(card_id: str, pack: str, draft: str, **origin: bool) -> Shelved:
     """The library is read at every request, and nearly all of it is as it was."""
     card = LibraryCard(id=card_id, pack=pack, **origin, **from_json(draft))
     text = "\n".join([text_of(card), *map(text_of, card.translations.values())])
@@ -141,5 +141,5 @@ def _with_bans(cards: Sequence[Shelved], bans: set[str]) -> list[Shelved]:
 
 def _once(cards: Iterable[Shelved]) -> list[Shelved]:
     """A card that is in several packs counts in the first."""
-    homes: dict[tuple[str, ...], str | None] = {}
+    homes: dict[tuple[str, ...], str] = {}
     return [each for each in cards if homes.setdefault(each.fingerprint, each.card.pack) == each.card.pack]

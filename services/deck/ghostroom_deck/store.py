@@ -39,13 +39,13 @@ packs = Table(
     Column("is_on", Boolean, nullable=False),
 )
 
-# A built-in card is here while it is reworded. A deleted card stays, with no pack, for links from the past.
+# A built-in card is here while it is reworded.
 cards = Table(
     "cards",
     schema,
     Column("number", Integer, primary_key=True),
     Column("id", String, nullable=False, unique=True),
-    Column("pack", String, index=True),
+    Column("pack", String, nullable=False),
     Column("draft", String, nullable=False),
 )
 

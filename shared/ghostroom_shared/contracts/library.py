@@ -34,7 +34,7 @@ PackName = Annotated[str, AfterValidator(_pack_name)]
 
 
 class LibraryCard(ActionCard):
-    pack: Id | None = Field(description="The pack's id. A deleted card has none.")
+    pack: Id
     built_in: bool = False
     reworded: bool = Field(default=False, description="A built-in card that is in the family's words.")
     banned: bool = False
@@ -65,7 +65,7 @@ def pack_called(name: str, packs: Iterable[Pack]) -> Pack | None:
     return next((pack for pack in packs if pack.is_called(name)), None)
 
 
-def pack_with(wanted: str | None, packs: Iterable[Pack]) -> Pack:
+def pack_with(wanted: str, packs: Iterable[Pack]) -> Pack:
     if pack := next((pack for pack in packs if pack.id == wanted), None):
         return pack
     raise Refused("not_found", "There is no such pack.")
@@ -84,8 +84,6 @@ class Search(Value):
 
 
 class LookUp(Value):
-    """Finds a deleted card too."""
-
     kind: Literal["look_up"] = "look_up"
     card: Id
 

@@ -16,7 +16,7 @@ def upgrade() -> None:
         "cards",
         sql.Column("number", sql.Integer, primary_key=True),
         sql.Column("id", sql.String, nullable=False, unique=True),
-        sql.Column("pack", sql.String, index=True),
+        sql.Column("pack", sql.String, nullable=False),
         sql.Column("draft", sql.String, nullable=False),
     )
     op.create_table("bans", sql.Column("card", sql.String, primary_key=True))

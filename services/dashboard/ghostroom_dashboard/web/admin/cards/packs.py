@@ -63,7 +63,7 @@ async def delete(visit: ThisVisit, library: Library, pack: Id) -> Response:
 
 @router.get("/{pack}/export.{file_format}")
 async def export(library: Library, pack: Id, file_format: FileFormat) -> Response:
-    return await download(library, pack, file_format)
+    return await download(library, pack, file_format, for_excel=True)
 
 
 async def _change(visit: Visit, library: CardLibrary, change: ChangePack | DeletePack) -> Response:

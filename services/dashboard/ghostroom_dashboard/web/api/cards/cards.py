@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from ghostroom_dashboard.web.cards import Library
@@ -62,10 +62,7 @@ async def write_a_card(library: Library, card: NewCard) -> LibraryCard:
 
 @router.get("/{card}")
 async def read_a_card(library: Library, card: Id) -> LibraryCard:
-    found = (await library.ask(LookUp(card=card))).card
-    if found.pack is None:
-        raise HTTPException(404, "This card has been deleted.")
-    return found
+    return (await library.ask(LookUp(card=card))).card
 
 
 @router.put("/{card}")

@@ -29,6 +29,7 @@ BODY = {
 
 class ImportedRow(Value):
     row: int
+    sheet: str = Field(description="In a workbook with cards on several.")
     card: Draft
     is_new: bool = Field(description="If not, the pack or an earlier row has it.")
 
@@ -74,7 +75,7 @@ async def import_cards(
         added=result.added,
         skipped=result.skipped,
         rows=tuple(
-            ImportedRow(row=row.number, card=row.card, is_new=is_new)
+            ImportedRow(row=row.number, sheet=row.sheet, card=row.card, is_new=is_new)
             for row, is_new in zip(reading.rows, result.is_new, strict=True)
         ),
     )

@@ -1,0 +1,228 @@
+"""The cards' pages and API, and the family's cards at a table."""
+
+from urllib.parse import unquote
+
+import pytest
+
+from ghostroom_dashboard.card_files import read_cards, write_csv, write_xlsx
+from ghostroom_shared.contracts.drafts import Draft
+from tests.support.cards import ENGLISH, GERMAN, drafts
+from tests.support.family import gather, spin
+from tests.support.markup import Markup
+
+PASTED = "Wahrheit\tPflicht\tQuatschaufgabe\n" + "\t".join(GERMAN.values()) + "\n"
+WICKED = "</textarea><x y='\">{{7*7}} ../ü 100%s"
+
+
+def page(response, status=200):
+    assert response.status_code == status, response.text[-2000:]
+    return Markup(response.text)
+
+
+def said(response, status):
+    return page(response, status).of_class("refusal")[0].text
+
+
+def fields(markup):
+    named = (each for each in markup.elements if each.tag in ("input", "textarea"))
+    return {each.attributes["name"]: each.attributes.get("value", each.text) for each in named}
+
+
+def write(parent, wording, pack="Ours"):
+    return parent.api("POST", "/cards", 201, json=wording | {"pack_name": pack})
+
+
+def own_cards(parent):
+    return [card for card in parent.api("GET", "/cards")["cards"] if not card["built_in"]]
+
+
+def table_with_only(room, parent, wording, *languages):
+    """The TV and the phones, from the performer's on, with that card drawn."""
+    card = write(parent, wording)
+    parent.api("PATCH", "/packs/everyone", json={"is_on": False})
+    tv, phones = gather(room, "finger", "Ann", "Ben")
+    for phone, language in zip(phones, languages, strict=True):
+        phone.act("dress", language=language)
+    tv.act("start_game")
+    return card, tv, spin(tv, phones)
+
+
+@pytest.mark.parametrize("languages", [("en", "en"), ("de", "de"), ("en", "de")])
+@pytest.mark.parametrize(("written", "wording"), [("en", ENGLISH), ("de", GERMAN)])
+def test_a_card_in_one_language_is_shown_once_on_every_screen_and_spoken_in_its_own_voice(
+    room, parent, languages, written, wording
+):
+    _, tv, phones = table_with_only(room, parent, wording, *languages)
+    for screen in (tv, *phones):
+        shown = [e for e in Markup(screen.regions["stage"]).elements if e.tag == "p" and wording["dare"] in e.text]
+        assert [each.attributes["lang"] for each in shown] == [written]
+    assert [line["language"] for line in Markup(tv.html).lines if wording["dare"] in line["text"]] == [written]
+
+
+@pytest.mark.parametrize("card", [ENGLISH | {"translations": {"de": GERMAN}}, GERMAN | {"translations": {"en": ENGLISH}}])
+def test_a_card_in_two_languages_reaches_each_player_in_theirs(room, parent, card):
+    _, tv, phones = table_with_only(room, parent, card, "en", "de")
+    for phone in phones:
+        theirs = {"en": ENGLISH, "de": GERMAN}[phone.screen.language]
+        assert theirs["dare"] in Markup(phone.regions["stage"]).of_class("dare")[0].text
+    assert all(wording["dare"] in Markup(tv.html).text for wording in (ENGLISH, GERMAN))
+
+
+def test_a_game_keeps_its_wording_when_the_card_is_edited_and_then_deleted(room, parent):
+    card, tv, phones = table_with_only(room, parent, ENGLISH, "en", "en")
+    parent.api("PUT", f"/cards/{card['id']}", json=GERMAN)
+    phones[0].act("chosen", move="dare")
+    assert ENGLISH["dare"] in Markup(tv.html).text
+    tv.act("verdict", done=True)
+    tv.act("stop_game")
+    sheet = f"/admin/history/{tv.table.game.id}"
+    assert ENGLISH["dare"] in page(parent.get(sheet)).text
+    parent.api("DELETE", f"/cards/{card['id']}", 204)
+    parent.api("GET", f"/cards/{card['id']}", 404)
+    for address in (sheet, f"/admin/cards/{card['id']}"):
+        text = page(parent.get(address)).text
+        assert ENGLISH["dare"] in text
+        assert GERMAN["dare"] not in text
+    assert "has been deleted" in text
+
+
+@pytest.mark.parametrize(
+    ("mistake", "reason"),
+    [
+        ({"dare": " \u200b"}, "needs a truth, a dare and a penalty"),
+        ({"dare": "ä" * 501}, "500 letters at most"),
+        ({"dare_de": "Muh."}, "all three parts of the second language"),
+        ({"from_age": "3"}, "Choose the age"),
+        ({"new_pack": ""}, "Give the pack a name"),
+        ({"new_pack": "x" * 61}, "60 letters at most"),
+    ],
+)
+def test_a_refused_card_comes_back_as_it_was_typed(parent, mistake, reason):
+    typed = ENGLISH | {"new_pack": "Ours"} | mistake
+    response = parent.post("/admin/cards/new", data=typed)
+    assert reason in said(response, 422)
+    typed.pop("from_age", None)
+    assert {name: fields(page(response, 422))[name] for name in typed} == {k: v.strip() for k, v in typed.items()}
+    assert len(parent.api("GET", "/packs")["packs"]) == 2
+
+
+def test_a_built_in_card_is_reworded_in_german_alone_and_put_back(parent):
+    address, before = "/admin/cards/ten-up-03", parent.api("GET", "/cards/ten-up-03")
+    typed = fields(page(parent.get(address))) | {"from_age": "10", "dare_de": "ß" * 500}
+    parent.post(address, data=typed)
+    german = before["translations"]["de"] | {"dare": "ß" * 500}
+    assert parent.api("GET", "/cards/ten-up-03") == before | {"translations": {"de": german}, "reworded": True}
+    assert "Put this card back" in page(parent.get(address + "/put-back")).text
+    parent.post(address + "/put-back")
+    assert parent.api("GET", "/cards/ten-up-03") == before
+
+
+def test_the_list_is_paged_and_filtered_and_takes_empty_fields_as_not_given(parent):
+    def shown(query):
+        return page(parent.get("/admin/cards?" + query, follow_redirects=True)).of_class("wording")
+
+    parent.api("POST", "/card-imports?pack_name=Ours", content=write_csv(drafts(25)))
+    parent.api("POST", "/cards/ten-up-02/ban")
+    assert len(shown("q=&pack=&show=")) == 20
+    assert [len(shown(f"q=would+SOCKS+lamp&page={number}")) for number in (1, 2, 9)] == [20, 5, 5]
+    assert ["plotting" in card.text for card in shown("show=banned")] == [True]
+    assert len(shown("show=allowed&pack=ten-up&page=3")) == 7
+
+
+def test_the_pages_say_when_a_deal_will_be_topped_up(parent):
+    def warned():
+        return [bool(page(parent.get(path)).of_class("notice")) for path in ("/admin/cards", "/admin/cards/packs")]
+
+    assert warned() == [False, False]
+    parent.post("/admin/cards/packs/everyone/switch", data={"to": "off"})
+    assert warned() == [True, True]
+    assert parent.api("GET", "/packs")["in_play"] == {"4": 0, "10": 48, "18": 48}
+
+
+def test_pasted_rows_are_added_only_when_the_preview_is_confirmed_and_only_once(parent):
+    preview = page(parent.post("/admin/cards/import", data={"pasted": PASTED, "new_pack": "Neu"}))
+    assert "1 card is new." in preview.text
+    assert own_cards(parent) == []
+    told = [
+        page(parent.post("/admin/cards/import/confirm", data=fields(preview), follow_redirects=True)).of_class("done")
+        for _ in range(2)
+    ]
+    assert [each[0].text for each in told] == ["1 card has been added.", "0 cards have been added. 1 was there already."]
+    assert [card["truth"] for card in own_cards(parent)] == [GERMAN["truth"]]
+
+
+def test_a_bad_row_is_named_and_stops_the_whole_import(parent):
+    rows = PASTED + "Wer?\t\tWas?\n"
+    refused = page(parent.post("/admin/cards/import?lang=de", data={"pasted": rows, "new_pack": "Neu"}), 422)
+    assert "Zeile 3" in refused.of_class("faults")[0].text
+    assert "Wer?" in fields(refused)["pasted"]
+    (fault,) = parent.api("POST", "/card-imports?pack_name=Neu", 422, content=rows)["faults"]
+    assert (fault["row"], "is missing" in fault["reason"]) == (3, True)
+    assert len(parent.api("GET", "/packs")["packs"]) == 2
+
+
+@pytest.mark.parametrize("files", [{}, {"file": ("cards.csv", PASTED)}])
+def test_an_import_takes_a_file_or_pasted_rows_and_never_drops_one_for_the_other(parent, files):
+    typed = {"pasted": PASTED if files else " ", "new_pack": "Neu"}
+    assert "Either choose" in said(parent.post("/admin/cards/import", data=typed, files=files), 422)
+
+
+def test_the_api_previews_with_a_flag(parent):
+    file = write_xlsx([*drafts(2), *drafts(1)])
+    preview = parent.api("POST", "/card-imports?pack_name=Ours&preview=true", content=file)
+    assert [(row["row"], row["is_new"]) for row in preview["rows"]] == [(2, True), (3, True), (4, False)]
+    assert (preview["pack"], own_cards(parent)) == (None, [])
+    imported = parent.api("POST", "/card-imports?pack_name=Ours", content=file)
+    assert imported == preview | {"preview": False, "pack": own_cards(parent)[1]["pack"]}
+
+
+@pytest.mark.parametrize("file_format", ["csv", "xlsx"])
+def test_an_exported_pack_reads_back_as_its_cards(parent, file_format):
+    exported = parent.get(f"/admin/cards/packs/ten-up/export.{file_format}").content
+    cards = parent.api("GET", "/cards?pack=ten-up")["cards"]
+    assert [row.card for row in read_cards(exported).rows] == [Draft(**card) for card in cards]
+
+
+def test_a_pack_too_large_for_one_message_is_imported_in_parts_and_exported_whole(parent):
+    parts = [drafts(400, first, dare="👻" * 500, penalty="🐸" * 500) for first in (0, 400)]
+    for part in parts:
+        preview = page(parent.post("/admin/cards/import", data={"new_pack": "Big"}, files={"file": write_csv(part)}))
+        assert parent.post("/admin/cards/import/confirm", data=fields(preview)).status_code == 303
+    exported = parent.get(f"/api/packs/{own_cards(parent)[0]['pack']}/export")
+    assert exported.content == write_csv(parts[0] + parts[1])
+
+
+def test_names_and_wording_stay_text_in_pages_and_headers(parent):
+    card = write(parent, dict.fromkeys(ENGLISH, WICKED), WICKED + "\r\nX-Sneak: 1")
+    pack = f"/packs/{card['pack']}"
+    for path in ("", f"/{card['id']}", f"/{card['id']}/delete", "/new", "/import", "/packs", pack, pack + "/delete"):
+        markup = page(parent.get("/admin/cards" + path))
+        assert WICKED in markup.text
+        assert not [each for each in markup.elements if each.tag == "x" or "y" in each.attributes]
+    saved_as = parent.get(f"/admin/cards{pack}/export.csv").headers["content-disposition"]
+    assert unquote(saved_as).endswith("''textarea-x-y-7-7-ü-100-s-X-Sneak-1.csv")
+
+
+def test_a_pack_is_made_renamed_and_deleted_on_its_pages(parent):
+    parent.post("/admin/cards/packs", data={"name": "Ours"})
+    address = f"/admin/cards/packs/{write(parent, ENGLISH)['pack']}"
+    assert "already a pack" in said(parent.post("/admin/cards/packs", data={"name": "ours"}), 409)
+    assert "Give the pack a name" in said(parent.post(address, data={"name": " "}), 422)
+    parent.post(address, data={"name": "Holidays"})
+    assert "Holidays · 1 card" in page(parent.get(address + "/delete")).text
+    parent.post(address + "/delete")
+    assert (parent.get(address).status_code, own_cards(parent)) == (404, [])
+
+
+def test_a_change_is_made_once_when_messages_are_lost_and_doubled(room, parent):
+    fates = iter([[], [0, 2], [], [0], [0, 0]])
+    room.network.delays = lambda path: next(fates, [0]) if "/library/" in path else [0]
+    card = write(parent, ENGLISH)
+    parent.api("DELETE", f"/cards/{card['id']}", 204)
+    room.wait(3)
+    assert own_cards(parent) == []
+
+
+def test_without_the_deck_the_page_says_that_the_room_is_not_answering(room, parent):
+    room.kill("deck")
+    assert "not answering" in page(parent.get("/admin/cards/everyone-01"), 503).text
