@@ -26,7 +26,8 @@ def import_file(file: Path, pack: str, preview: bool, data_dir: Path) -> str:
         wish = (Preview if preview else Import)(pack=pack, drafts=tuple(row.card for row in reading.rows))
         result = library.answer(LibraryRequest(wish=wish))
     lines = [
-        (f"Sheet “{clean_text(row.sheet)}”. " if row.sheet else "") + f"Row {row.number} is {'new' if is_new else 'there already'}: {row.card.truth}"
+        (f"Sheet “{row.sheet}”. " if row.sheet else "")
+        + f"Row {row.number} is {'new' if is_new else 'there already'}: {row.card.truth}"
         for row, is_new in zip(reading.rows, result.is_new, strict=True)
         if preview or not is_new
     ]

@@ -10,7 +10,7 @@ from ghostroom_shared.contracts.library import FEWEST_CARDS, Ban, ChangePack, Ed
 from ghostroom_shared.contracts.prompts import Chosen
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.values import LANGUAGES, MAX_SEATS
-from tests.support.cards import ENGLISH, GERMAN, drafts, dealt_cards, wish
+from tests.support.cards import ENGLISH, GERMAN, dealt_cards, drafts, wish
 from tests.support.table import players
 
 
@@ -91,13 +91,16 @@ def test_a_new_card_comes_before_those_that_the_family_has_seen(room):
 
 
 @pytest.mark.parametrize(
-    ("letter", "languages", "cards"), [("x", (), 92), ("x", ("de",), 83), ("👻", (), 42), ("👻", LANGUAGES, 42)]
+    ("letter", "languages", "cards"),
+    [("x", (), 92), ("x", ("de",), 83), ("👻", (), 42), ("👻", LANGUAGES, 42)],
 )
 def test_a_deal_of_the_longest_cards_fits_its_command(room, letter, languages, cards):
     def longest(number):
         return dict.fromkeys(ENGLISH, str(number).ljust(LONGEST_TEXT, letter))
 
-    only_our_own(room, [Draft(**longest(n), translations=dict.fromkeys(languages, longest(n))) for n in range(92)])
+    only_our_own(
+        room, [Draft(**longest(n), translations=dict.fromkeys(languages, longest(n))) for n in range(92)]
+    )
     assert len(deal(room)) == cards
 
 

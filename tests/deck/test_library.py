@@ -127,7 +127,9 @@ def test_a_ban_holds_in_every_pack_and_outlives_the_card_that_got_it(ask):
     assert ask(Search(banned=True)).found == 0
 
 
-@pytest.mark.parametrize("words", ["KÜHE", "kuehe", "kuhe", "ku\u0308he", "lampe traumen", "WINKE'S", "grusse"])
+@pytest.mark.parametrize(
+    "words", ["KÜHE", "kuehe", "kuhe", "ku\u0308he", "lampe traumen", "WINKE'S", "grusse"]
+)
 def test_search_ignores_case_umlaut_forms_and_the_order_of_words(ask, words):
     german = GERMAN | {"penalty": "Winke’s der Lampe: Grüße!"}
     card = ask(Write(pack="Ours", draft=Draft(**ENGLISH, translations={"de": german}))).card
@@ -176,7 +178,11 @@ def test_a_late_copy_of_a_request_gets_the_first_answer_and_does_nothing(room):
     ]
     answers = [send(room, request) for request in requests]
     assert answers[2].code == "duplicate"
-    for undoing in (Ban(card="everyone-01", banned=False), DeletePack(pack=answers[1].card.pack), DeletePack(pack=pack.id)):
+    for undoing in (
+        Ban(card="everyone-01", banned=False),
+        DeletePack(pack=answers[1].card.pack),
+        DeletePack(pack=pack.id),
+    ):
         wish(room, undoing)
     room.restart("deck")
     assert [send(room, request) for request in requests] == answers

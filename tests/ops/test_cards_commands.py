@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from ghostroom_dashboard.card_files import write_csv
 from ghostroom_ops.cli import app
 from ghostroom_shared.problems import Problem
-from tests.support.cards import GERMAN, drafts, dealt_cards
+from tests.support.cards import GERMAN, dealt_cards, drafts
 from tests.support.processes import assert_one_sentence, ghostroom
 
 
@@ -29,10 +29,14 @@ def file(tmp_path):
 
 def test_cards_go_into_a_folder_that_has_had_no_room_and_come_out_as_csv(tmp_path, file):
     where = ("--data-dir", tmp_path / "new" / "room")
-    assert ghostroom("cards", "import", file, "--pack", "Für uns", *where).stdout.startswith("Added 1 card to “Für uns”")
+    assert ghostroom("cards", "import", file, "--pack", "Für uns", *where).stdout.startswith(
+        "Added 1 card to “Für uns”"
+    )
     exported = ghostroom("cards", "export", "--pack", "für uns", *where).stdout
     assert list(csv.DictReader(StringIO(exported))) == [GERMAN]
-    assert_one_sentence(ghostroom("cards", "export", "--pack", "Nope", *where), "there are “Für uns”, “everyone”")
+    assert_one_sentence(
+        ghostroom("cards", "export", "--pack", "Nope", *where), "there are “Für uns”, “everyone”"
+    )
 
 
 def test_a_preview_adds_nothing_and_a_second_import_nothing_more(cards, file):

@@ -4,7 +4,11 @@ from ghostroom_shared import topics
 from ghostroom_shared.contracts.drafts import Draft
 from ghostroom_shared.contracts.library import LibraryRequest
 
-ENGLISH = {"truth": "What is your favourite cloud?", "dare": "Purr like a cat.", "penalty": "Wave to the lamp."}
+ENGLISH = {
+    "truth": "What is your favourite cloud?",
+    "dare": "Purr like a cat.",
+    "penalty": "Wave to the lamp.",
+}
 GERMAN = {"truth": "Wovon träumen Kühe?", "dare": "Schnurre wie eine Katze.", "penalty": "Winke der Lampe."}
 
 

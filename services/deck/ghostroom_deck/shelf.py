@@ -35,7 +35,9 @@ class Shelf:
             for card in action_cards.library(Audience(youngest=OLDEST))
         }
         own = []
-        for _, card, pack, draft in connection.execute(select(store.cards).order_by(store.cards.c.number)).all():
+        for _, card, pack, draft in connection.execute(
+            select(store.cards).order_by(store.cards.c.number)
+        ).all():
             if card in built_in:
                 built_in[card] = _shelved(card, pack, draft, built_in=True, reworded=True)
             else:

@@ -1,0 +1,66 @@
+from playwright.sync_api import expect
+
+from ghostroom_dashboard.card_files import read_cards, write_xlsx
+from ghostroom_shared.contracts.drafts import Draft
+from tests.support.cards import GERMAN, drafts
+from tests.support.easel import Easel
+from tests.support.pages import button
+from tests.support.parent import PIN
+
+
+def test_a_parent_writes_finds_bans_imports_and_exports_cards_on_a_small_phone(
+    house, open_room, axe, request
+):
+    house.address = open_room.url  # the first PIN needs no code on the room's own machine
+    easel = Easel(house, "small-phone")
+    phone, folder = easel.page, request.config.getoption("--screenshots")
+
+    def follow(link):
+        phone.get_by_role("link", name=link).first.click()
+
+    def inspect(name):
+        phone.wait_for_load_state()
+        if folder:
+            easel.photograph(folder / f"cards-{name}.png")
+        assert easel.misfits(True) + easel.serious_faults(axe) == []
+
+    easel.open("/admin/cards")
+    phone.get_by_label("New PIN").fill(PIN)
+    phone.get_by_label("The same PIN again").fill(PIN)
+    button(phone, "Set the PIN").click()
+    follow("Write a card")
+    for part, text in GERMAN.items():
+        phone.get_by_label(part.title()).first.fill(text)
+    button(phone, "Save the card").click()
+    expect(phone.get_by_role("status")).to_contain_text("Saved.")
+    inspect("card")
+
+    follow("All cards")
+    phone.get_by_label("Words on the card").fill("kuehe wovon")
+    button(phone, "Search").click()
+    expect(phone.get_by_role("heading", name="1 card", exact=True)).to_be_visible()
+    button(phone, "Ban").click()
+    expect(button(phone, "Allow again")).to_be_visible()
+    expect(phone.locator(".library > li")).to_contain_text([GERMAN["truth"]])
+    inspect("list")
+
+    follow("Import cards")
+    cards = [Draft(**GERMAN), *drafts(2, dare='Say "hello" & <wave>.')]
+    upload = {"name": "cards.xlsx", "mimeType": "application/octet-stream", "buffer": write_xlsx(cards)}
+    phone.get_by_label("A CSV or Excel file").set_input_files(upload)
+    inspect("import")
+    button(phone, "Show a preview").click()
+    expect(phone.locator(".library .tag")).to_have_text(["there already", "new", "new"])
+    inspect("preview")
+    button(phone, "Add 2 cards").click()
+    expect(phone.get_by_role("status")).to_have_text("2 cards have been added. 1 was there already.")
+
+    follow("Packs and export")
+    phone.get_by_role("form", name="For everyone").get_by_role("button", name="Off").click()
+    expect(phone.get_by_text("A full table needs 42 cards.")).to_be_visible()
+    inspect("packs")
+    follow("Export and more")
+    with phone.expect_download() as download:
+        follow("Export as CSV")
+    assert download.value.suggested_filename == "Our-cards.csv"
+    assert [row.card for row in read_cards(download.value.path().read_bytes()).rows] == cards
