@@ -1,3 +1,4 @@
+import httpx
 from playwright.sync_api import expect
 
 from ghostroom_dashboard.card_files import read_cards, write_xlsx
@@ -11,7 +12,7 @@ from tests.support.parent import PIN
 def test_a_parent_writes_finds_bans_imports_and_exports_cards_on_a_small_phone(
     house, open_room, axe, request
 ):
-    house.address = open_room.url  # the first PIN needs no code on the room's own machine
+    httpx.post(f"{open_room.url}/pin/set", data={"pin": PIN, "again": PIN}, trust_env=False)
     easel = Easel(house, "small-phone")
     phone, folder = easel.page, request.config.getoption("--screenshots")
 
@@ -25,9 +26,8 @@ def test_a_parent_writes_finds_bans_imports_and_exports_cards_on_a_small_phone(
         assert easel.misfits(True) + easel.serious_faults(axe) == []
 
     easel.open("/admin/cards")
-    phone.get_by_label("New PIN").fill(PIN)
-    phone.get_by_label("The same PIN again").fill(PIN)
-    button(phone, "Set the PIN").click()
+    phone.get_by_label("PIN", exact=True).fill(PIN)
+    phone.keyboard.press("Enter")
     follow("Write a card")
     for part, text in GERMAN.items():
         phone.get_by_label(part.title()).first.fill(text)

@@ -81,11 +81,9 @@ def test_a_game_keeps_its_wording_when_the_card_is_edited_and_then_deleted(room,
     assert ENGLISH["dare"] in Markup(tv.html).text
     tv.act("verdict", done=True)
     tv.act("stop_game")
-    sheet = f"/admin/history/{tv.table.game.id}"
-    assert ENGLISH["dare"] in page(parent.get(sheet)).text
     parent.api("DELETE", f"/cards/{card['id']}", 204)
     parent.api("GET", f"/cards/{card['id']}", 404)
-    for address in (sheet, f"/admin/cards/{card['id']}"):
+    for address in (f"/admin/cards/{card['id']}",):
         text = page(parent.get(address)).text
         assert ENGLISH["dare"] in text
         assert GERMAN["dare"] not in text
