@@ -16,10 +16,11 @@ MOST_CARDS = 5000
 # An import travels as one message, and the broker takes 2 MiB.
 MOST_BYTES = 1_800_000
 
-# Controls that are not white space, surrogates, direction overrides, and what XML cannot hold.
-# Joiners stay: Persian, Indic scripts and emoji need them.
+# A terminal's colours, controls that are not white space, surrogates, direction overrides, and what XML
+# cannot hold. Joiners stay: Persian, Indic scripts and emoji need them.
 UNWANTED = re.compile(
-    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
+    r"\x1b\[[0-9;]*m"
+    r"|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
 )
 
 

@@ -9,7 +9,14 @@ from itertools import count, islice
 
 from ghostroom_dashboard.card_files.grid import Line, card_in, cards_under, find_header, gather
 from ghostroom_dashboard.card_files.headings import PARTS, Header, read_header
-from ghostroom_dashboard.card_files.limits import LONGEST_ROW, MOST_COLUMNS, MOST_ROWS, ROWS_TO_THE_HEADER
+from ghostroom_dashboard.card_files.limits import (
+    LONGEST_ROW,
+    MOST_CELLS,
+    MOST_COLUMNS,
+    MOST_FAULTS,
+    MOST_ROWS,
+    ROWS_TO_THE_HEADER,
+)
 from ghostroom_dashboard.card_files.readings import Cause, Fault, Reading, Row, Unreadable
 from ghostroom_dashboard.spreadsheets import from_text
 
@@ -18,6 +25,7 @@ DELIMITERS = "\t|;,"
 # Excel obeys this line and hides it, so it has no number.
 SEP_LINE = re.compile(r'"?sep=([^\w\n" ])"?[\t;, ]*\n', re.IGNORECASE)
 QUOTED = re.compile(r'"[^"]*"')
+FENCE = re.compile(r"```\w*\s*")
 FAILED_FORMULA = re.compile(r"#(NAME\?|REF!|BEZUG!|VALUE!|WERT!|DIV/0!|N/A|NV|ERROR!)\s*")
 BROKEN_LETTER = re.compile(r"[\udc80-\udcff]")
 
@@ -28,11 +36,9 @@ def read_delimited(text: str, *, needs_header: bool) -> Reading:
     if declared := SEP_LINE.match(text):
         text, delimiters = text[declared.end() :], declared[1] + delimiters
     tops = {delimiter: list(islice(_lines(text, delimiter), ROWS_TO_THE_HEADER)) for delimiter in delimiters}
-    headers = {delimiter: first for delimiter, top in tops.items() if (first := find_header(top))}
-    if headers:
-        delimiter = max(headers, key=lambda delimiter: read_header(headers[delimiter].cells).parts)
-        lines = list(_lines(text, delimiter))
-        return gather(cards_under(lines[tops[delimiter].index(headers[delimiter])], lines, delimited=True))
+    delimiter = max(tops, key=lambda delimiter: _likeness_to_cards(tops[delimiter]))
+    if first := find_header(tops[delimiter]):
+        return gather(cards_under(first, list(_lines(text, delimiter)), delimited=True))
     if not all(tops.values()):
         raise Unreadable(Cause.NO_CARDS)
     if needs_header:
@@ -45,6 +51,13 @@ def _with_plain_line_ends(text: str) -> str:
     """Unicode's own line ends are breaks within a cell, unless the file has no others."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text if "\n" in text else re.sub("[\x85\u2028\u2029]", "\n", text)
+
+
+def _likeness_to_cards(top: Sequence[Line]) -> tuple[int, int]:
+    """With another delimiter, a title such as “Truth, Dare, Penalty” is a header too, but of few rows."""
+    first = find_header(top)
+    parts = read_header(first.cells).parts if first else 0
+    return parts, sum(len(line.cells) >= len(PARTS) for line in top)
 
 
 def _splits_most(lines: Sequence[Line]) -> bool:
@@ -67,25 +80,29 @@ def _lines(text: str, delimiter: str) -> Iterator[Line]:
     # A spreadsheet may add a million empty rows.
     end = text.find("\n", len(text.rstrip(f"{delimiter} \n")))
     source = StringIO(text if end < 0 else text[:end])
+    filled = unclosed = 0
     for number in count(1):
         start = source.tell()
-        if not (first := source.readline()):
+        # Each open quotation mark costs a look ahead, and by then there are faults enough to report.
+        if unclosed > ROWS_TO_THE_HEADER + MOST_FAULTS or not (first := source.readline()):
             return
-        if number > MOST_ROWS:
+        if number > MOST_ROWS or filled > MOST_CELLS:
             raise Unreadable(Cause.TOO_MANY_ROWS)
         if len(first) > LONGEST_ROW:
             yield Line(number, (), Cause.LONG_ROW)
         elif first.strip(f"{delimiter} \n") and not _is_rule(first):
             cells = _cells(first, source, delimiter)
             if cells is None:
+                unclosed += 1
                 yield Line(number, (), Cause.OPEN_QUOTE)
             elif "".join(cells).strip():
+                filled += len(cells) - cells.count("")
                 yield _line(number, cells, f"{delimiter} " in QUOTED.sub("q", text[start : source.tell()]))
 
 
 def _is_rule(line: str) -> bool:
-    """As is typed under a header."""
-    return "---" in line and not line.strip("-+:|,; \t\n")
+    """As Markdown has under a header and around a table."""
+    return ("---" in line and not line.strip("-+:|,; \t\n")) or bool(FENCE.fullmatch(line))
 
 
 def _cells(first: str, rest: StringIO, delimiter: str) -> list[str] | None:
@@ -100,8 +117,9 @@ def _cells(first: str, rest: StringIO, delimiter: str) -> list[str] | None:
     try:
         return next(csv.reader(row(), delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
+        left_open = rest.tell() > second
         rest.seek(second)
-        return _typed_cells(first, delimiter)
+        return None if left_open else _typed_cells(first, delimiter)
 
 
 def _typed_cells(line: str, delimiter: str) -> list[str] | None:

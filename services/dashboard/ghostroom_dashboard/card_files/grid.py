@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ghostroom_dashboard.card_files.headings import AGE, PARTS, Header, Heading, is_header, read_header
 from ghostroom_dashboard.card_files.limits import MOST_FAULTS, ROWS_TO_THE_HEADER
@@ -10,6 +11,8 @@ from ghostroom_dashboard.card_files.readings import Cause, Fault, Reading, Row, 
 from ghostroom_shared.contracts.cards import YOUNGEST
 from ghostroom_shared.contracts.drafts import LONGEST_TEXT, MOST_BYTES, MOST_CARDS, OLDEST, Draft, clean_text
 
+# Rows above the header that fill all three columns, and may yet be notes.
+MOST_FULL_NOTES = 3
 AGE_AS_WRITTEN = re.compile(
     r"(?:(?:from|ab|ages?) ?)?(\d{1,3})(?:[.,]0+)? ?(?:\+|[-–] ?\d+)? ?(?:years?|jahren?|j\.)?"
     r"|all|alle|[-–]|",
@@ -31,6 +34,11 @@ class Line:
     def text(self, column: int) -> str:
         return clean_text(self.cells[column]) if column < len(self.cells) else ""
 
+    @property
+    def reads_like_a_card(self) -> bool:
+        """A title or a list of names may fill three cells too, but not with sentences."""
+        return sum(cell.rstrip().endswith((".", "?", "!")) for cell in self.cells) >= len(PARTS)
+
 
 def find_header(lines: Sequence[Line]) -> Line | None:
     """The first line that names all three parts, or else two: that one is a header with a mistake in it."""
@@ -44,18 +52,19 @@ def cards_under(first: Line, lines: Sequence[Line], *, delimited: bool) -> Itera
     """A header further down takes over, as where two files were joined."""
     place = lines.index(first)
     even = len({len(line.cells) for line in lines[place + 1 :]}) == 1
-    for line in lines[place:]:
-        if line is first or is_header(line.cells):
-            top, header = line, read_header(line.cells)
-            if flaws := list(header.flaws()):
-                yield from (Fault(cause=cause, row=line.number, column=title) for cause, title in flaws)
-                return
-            if line is first:
-                yield from _strays(lines[:place], header)
-        elif delimited and not line.flaw and _is_shifted(line, top, header, even=even):
-            yield Fault(cause=Cause.SHIFTED, row=line.number)
-        else:
-            yield from card_in(line, header)
+    starts = [place, *(at for at in range(place + 1, len(lines)) if is_header(lines[at].cells))]
+    for start, end in pairwise([*starts, len(lines)]):
+        top, header = lines[start], read_header(lines[start].cells)
+        if flaws := list(header.flaws()):
+            yield from (Fault(cause=cause, row=top.number, column=title) for cause, title in flaws)
+            continue
+        if start == place:
+            yield from _strays(lines[:place], header)
+        for line in lines[start + 1 : end]:
+            if delimited and _is_shifted(line, top, header, even=even):
+                yield Fault(cause=Cause.SHIFTED, row=line.number)
+            else:
+                yield from card_in(line, header)
 
 
 def _is_shifted(line: Line, top: Line, header: Header, *, even: bool) -> bool:
@@ -73,11 +82,11 @@ def _is_shifted(line: Line, top: Line, header: Header, *, even: bool) -> bool:
 
 
 def _strays(above: Sequence[Line], header: Header) -> Iterator[Fault]:
-    """Sorting a sheet moves its header down. A title may fill three cells too, but not with sentences."""
+    """Sorting a sheet moves its header down among the cards."""
     columns = header.wording(header.languages[0])
     full = [line for line in above if not line.spaced and all(map(line.text, columns))]
     for line in full:
-        if len(full) > 3 or all(line.text(column)[-1] in ".?!" for column in columns):
+        if len(full) > MOST_FULL_NOTES or line.reads_like_a_card:
             yield Fault(cause=Cause.ABOVE_THE_HEADER, row=line.number)
 
 

@@ -15,6 +15,7 @@ FIGURES = {
     "megabytes": limits.LARGEST_FILE // limits.MEGABYTE,
     "unpacked": limits.LARGEST_UNPACKED // limits.MEGABYTE,
     "rows": limits.MOST_ROWS,
+    "cells": limits.MOST_CELLS,
     "row_characters": limits.LONGEST_ROW,
 }
 
@@ -29,7 +30,7 @@ class Cause(Enum):
     )
     TOO_MANY_CARDS = translatable("These are too many cards: %(cards)s at most. Import them in parts.")
     TOO_MANY_ROWS = translatable(
-        "These are too many rows: %(rows)s at most, with no more than %(cards)s cards. Import them in parts."
+        "This table is too large: %(cards)s cards, %(rows)s rows and %(cells)s filled cells at most."
     )
     TOO_MUCH_TEXT = translatable("These cards are too much text for one import. Import them in parts.")
     NO_CARDS = translatable("There are no cards in this.")
@@ -49,6 +50,9 @@ class Cause(Enum):
     OTHER_ENCODING = translatable("The letters in this file cannot be read. Save it as “CSV UTF-8”.")
     MORE_FAULTS = translatable("There is more to mend further down. Begin with these rows.")
 
+    SHEET_WITHOUT_HEADER = translatable(
+        "This sheet seems to hold cards, but has no header. Give it one, or hide the sheet."
+    )
     MISSING_COLUMN = translatable("The header lacks this column. Add it, or check its spelling.")
     DOUBLE_COLUMN = translatable("The header has this column twice. Remove or rename one of them.")
     ABOVE_THE_HEADER = translatable("This looks like a card, but is above the header. Move the header up.")

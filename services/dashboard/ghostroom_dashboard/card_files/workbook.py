@@ -21,6 +21,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.xml.constants import MAX_ROW
 
 from ghostroom_dashboard.card_files import limits
 from ghostroom_dashboard.card_files.grid import Line, cards_under, find_header, gather
@@ -39,6 +40,12 @@ STRICT_NAMES = {
 Cell = tuple[str, Cause | None]
 
 
+class Part(BytesIO):
+    def read(self, size: int | None = -1, /) -> bytes:
+        """An older expat starts an unfinished tag afresh with each piece, so the pieces are large."""
+        return super().read(max(size, limits.MEGABYTE) if size and size > 0 else size)
+
+
 class Parts(ZipFile):
     """Counts what is handed out, since parsing takes its time by the tag."""
 
@@ -52,7 +59,7 @@ class Parts(ZipFile):
             raise Unreadable(Cause.TOO_INTRICATE)
         for strict, usual in STRICT_NAMES.items():
             xml = xml.replace(strict, usual)
-        return BytesIO(xml)
+        return Part(xml)
 
 
 class SheetParser(WorkSheetParser):
@@ -78,12 +85,15 @@ def read_workbook(data: bytes) -> Reading:
 
 
 def _cards(sheets: list[tuple[str, list[Line]]]) -> Iterator[Row | Fault]:
-    headed = [(name, first, lines) for name, lines in sheets if (first := find_header(lines))]
-    if sheets and not headed:
+    """A sheet of notes or scores is passed over, but not one that would lose cards."""
+    if sheets and not any(find_header(lines) for _, lines in sheets):
         raise Unreadable(Cause.NO_HEADER)
-    for name, first, lines in headed:
-        for found in cards_under(first, lines, delimited=False):
-            yield found.but(sheet=name) if len(sheets) > 1 else found
+    for name, lines in sheets:
+        if first := find_header(lines):
+            for found in cards_under(first, lines, delimited=False):
+                yield found.but(sheet=name) if len(sheets) > 1 else found
+        elif stray := next((line for line in lines if line.reads_like_a_card), None):
+            yield Fault(cause=Cause.SHEET_WITHOUT_HEADER, row=stray.number, sheet=name)
 
 
 def _sheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
@@ -104,6 +114,8 @@ def _sheets(data: bytes) -> Iterator[tuple[str, list[Line]]]:
 def _lines(parser: SheetParser) -> Iterator[Line]:
     rows: dict[int, dict[int, Cell]] = {}
     for number, cells in parser.parse():
+        if not 0 < number <= MAX_ROW:
+            raise Unreadable(Cause.DAMAGED)
         for cell in cells:
             if cell["value"] is not None and cell["column"] <= limits.MOST_COLUMNS:
                 rows.setdefault(number, {})[cell["column"] - 1] = _as_seen(cell["value"], cell["data_type"])
@@ -133,10 +145,10 @@ def _as_seen(value: object, kind: str) -> Cell:
 
 
 def main() -> None:
-    resource.setrlimit(resource.RLIMIT_CPU, (limits.WORKBOOK_SECONDS, limits.WORKBOOK_SECONDS))
     memory = psutil.Process().memory_info().vms + limits.WORKBOOK_MEMORY
-    with suppress(ValueError):  # macOS may not have this limit
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    for kind, most in (resource.RLIMIT_CPU, limits.WORKBOOK_SECONDS), (resource.RLIMIT_AS, memory):
+        with suppress(ValueError):  # there is a lower limit already, or macOS will not limit memory
+            resource.setrlimit(kind, (most, most))
     try:
         reading = read_workbook(sys.stdin.buffer.read())
     except Unreadable as refusal:
