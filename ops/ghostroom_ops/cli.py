@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ghostroom_ops import cards_cli, firmware_cli
+from ghostroom_ops import cards_cli, export_cli, firmware_cli
 from ghostroom_ops.options import DataDir, RoomsBroker, prepare
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
@@ -18,8 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-export = typer.Typer(help="Write what the room has stored to standard output.", no_args_is_help=True)
-app.add_typer(export, name="export")
+app.add_typer(export_cli.commands, name="export")
 device = typer.Typer(help="The Ghost Hand and the grab-pad.", no_args_is_help=True)
 app.add_typer(device, name="device")
 app.add_typer(firmware_cli.commands, name="firmware")
@@ -94,17 +93,6 @@ def pin(data_dir: DataDir = None) -> None:
         code = reset(database)
     print("The room now has no PIN. To set one, open its page /pin in a browser.")
     print(f"One-time code: {code[:4]} {code[4:]}")
-
-
-@export.command("games")
-def export_games(data_dir: DataDir = None) -> None:
-    """Every finished game as a line of JSON, oldest first. The room may be running or stopped."""
-    from ghostroom_ops.stored import stored_history
-
-    with stored_history(prepare("ghostroom", data_dir=data_dir).data_dir) as history:
-        for record in history.all():
-            sys.stdout.buffer.write(record.model_dump_json().encode() + b"\n")
-    sys.stdout.flush()
 
 
 @device.command("setup")

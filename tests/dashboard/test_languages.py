@@ -69,14 +69,16 @@ def test_errors_are_in_the_visitors_language(room, path, status, words):
 
 def test_the_history_labels_house_rules(room):
     room.start_bots("grab", seats=2)
-    game = room.finished_game()
-    game = game.but(rounds=game.rounds[:1], options={"house_rules": ["everyone_scores", "head_start"]})
+    game = room.dashboard.history.summary(room.finished_game().id)
+    game = game.but(
+        rounds_played=1, preset="family", options={"house_rules": ["everyone_scores", "head_start"]}
+    )
     english, german = (
-        " ".join(Reading(macros("admin/parts", language).about(game)).text.split())
+        " ".join(Reading(macros("history/parts", language).about(game)).text.split())
         for language in ("en", "de")
     )
-    assert english.endswith("· 1 round · everyone scores · head start · simulated")
-    assert german.endswith("· 1 Runde · alle punkten · Vorsprung · simuliert")
+    assert english.endswith("· 1 round Family everyone scores head start simulated")
+    assert german.endswith("· 1 Runde Familie alle punkten Vorsprung simuliert")
 
 
 def test_the_devices_page_is_in_german_and_names_stay_text(room):

@@ -1,7 +1,7 @@
 import asyncio
 from contextlib import suppress
 
-from ghostroom_dashboard.history import GameRecord
+from ghostroom_dashboard.history import GameSummary
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.contracts.sheets import ScoreSheet, SheetRequest
@@ -15,10 +15,10 @@ class Sheets:
 
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        self._waiting: dict[asyncio.Future[ScoreSheet], GameRecord] = {}
+        self._waiting: dict[asyncio.Future[ScoreSheet], GameSummary] = {}
         bus.subscribe(topics.SHEET, self._on_sheet, "dashboard")
 
-    async def of(self, game: GameRecord) -> ScoreSheet | None:
+    async def of(self, game: GameSummary) -> ScoreSheet | None:
         """None if scoring is down, or has yet to read as far as the game's end."""
         arrival: asyncio.Future[ScoreSheet] = asyncio.get_running_loop().create_future()
         self._waiting[arrival] = game

@@ -1,15 +1,30 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, func, select
 
+from ghostroom_dashboard.history.filters import Filter
 from ghostroom_dashboard.history.keeping import amend, keep_facts, keep_wording
-from ghostroom_dashboard.history.records import GameRecord, SeatedPlayer, Wording
+from ghostroom_dashboard.history.records import GameRecord, GameSummary, SeatedPlayer, Wording
 from ghostroom_dashboard.players import STRANGER, Players
 from ghostroom_dashboard.store import games, reread, rounds, seats, sittings, wordings
 from ghostroom_shared.contracts.log import Entry
 
-FINISHED = select(games).where(games.c.ended_at.is_not(None))
+BATCH = 20
+EVERY_GAME = Filter()
+ROUNDS = select(rounds.c.record).where(rounds.c.game == bindparam("of")).order_by(rounds.c.number)
+LAST_ROUND = select(func.coalesce(func.max(rounds.c.number), 0)).where(rounds.c.game == games.c.id)
+SEATS_OF_FINISHED_GAMES = (
+    select(
+        games,
+        LAST_ROUND.label("rounds_played"),
+        *seats.c["seat", "player", "score", "won", "bot", "forgotten"],
+    )
+    .join_from(games, seats)
+    .where(games.c.ended.is_not(None))
+    .order_by(games.c.ended_at, seats.c.seat)
+)
 
 
 class History:
@@ -51,33 +66,54 @@ class History:
         with self._database.connect() as connection:
             return connection.execute(query).scalar_one()
 
+    def wordings(self, game: str) -> dict[str, Wording]:
+        query = select(wordings.c.card, wordings.c.texts).where(wordings.c.game == game)
+        with self._database.connect() as connection:
+            return {card: Wording(**texts) for card, texts in connection.execute(query)}
+
     def count(self) -> int:
         with self._database.connect() as connection:
             return connection.execute(select(func.count(games.c.ended_at))).scalar_one()
 
+    def summary(self, game: str) -> GameSummary | None:
+        with self._database.connect() as connection:
+            return next(iter(self._summaries(connection, games.c.id == game)), None)
+
     def find(self, game: str) -> GameRecord | None:
         with self._database.connect() as connection:
-            row = connection.execute(FINISHED.where(games.c.id == game)).first()
-            return self._record(connection, row) if row else None
+            found = self._summaries(connection, games.c.id == game)
+            return _with_rounds(connection, found[0]) if found else None
 
-    def latest(self, skip: int, limit: int) -> list[GameRecord]:
-        query = FINISHED.order_by(games.c.ended_at.desc()).offset(skip).limit(limit)
+    def latest(self, skip: int, limit: int, wanted: Filter = EVERY_GAME) -> list[GameSummary]:
+        ends = wanted.ends()
+        page = ends.order_by(ends.selected_columns.ended_at.desc()).offset(skip).limit(limit)
         with self._database.connect() as connection:
-            return [self._record(connection, row) for row in connection.execute(query)]
+            return self._summaries(connection, games.c.ended_at.in_(page))[::-1]
 
-    def all(self) -> Iterator[GameRecord]:
+    def all(self, wanted: Filter = EVERY_GAME) -> Generator[GameRecord, None, None]:
         """Oldest first, from one snapshot."""
-        with self._database.connect() as connection:
-            for row in connection.execute(FINISHED.order_by(games.c.ended_at)):
-                yield self._record(connection, row)
+        for connection, summary in self._in_order(wanted):
+            yield _with_rounds(connection, summary)
 
-    def _record(self, connection: Connection, game: Row[*tuple[Any, ...]]) -> GameRecord:
-        seated = connection.execute(select(seats).where(seats.c.game == game.id).order_by(seats.c.seat)).all()
-        played = connection.scalars(
-            select(rounds.c.record).where(rounds.c.game == game.id).order_by(rounds.c.number)
-        )
-        return GameRecord(
-            **game._asdict(),
+    def all_summaries(self, wanted: Filter = EVERY_GAME) -> Generator[GameSummary, None, None]:
+        for _, summary in self._in_order(wanted):
+            yield summary
+
+    def _in_order(self, wanted: Filter) -> Iterator[tuple[Connection, GameSummary]]:
+        ends = wanted.ends()
+        with self._database.connect() as connection:
+            connection.detach()  # from the pool, which slow downloads must not use up
+            for batch in connection.scalars(ends.order_by(ends.selected_columns.ended_at)).partitions(BATCH):
+                for summary in self._summaries(connection, games.c.ended_at.in_(batch)):
+                    yield connection, summary
+
+    def _summaries(self, connection: Connection, which: ColumnElement[bool]) -> list[GameSummary]:
+        rows = connection.execute(SEATS_OF_FINISHED_GAMES.where(which))
+        return [self._summary(list(seated)) for _, seated in groupby(rows, lambda row: row.id)]
+
+    def _summary(self, seated: Sequence[Row[*tuple[Any, ...]]]) -> GameSummary:
+        return GameSummary(
+            **seated[0]._asdict(),
             players=[
                 SeatedPlayer(
                     seat=row.seat,
@@ -88,7 +124,10 @@ class History:
                 )
                 for row in seated
             ],
-            rounds=played.all(),
             scores=[row.score for row in seated],
             winners=[row.seat for row in seated if row.won],
         )
+
+
+def _with_rounds(connection: Connection, game: GameSummary) -> GameRecord:
+    return GameRecord(**dict(game), rounds=connection.scalars(ROUNDS, {"of": game.id}).all())

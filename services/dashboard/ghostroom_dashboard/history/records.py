@@ -1,9 +1,10 @@
 import operator
 from datetime import datetime
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import Field
 
+from ghostroom_shared.contracts.presets import Preset
 from ghostroom_shared.contracts.values import JsonObject, Value
 
 
@@ -30,6 +31,30 @@ class GameRecord(Value):
     winners: tuple[int, ...]
     ended: str
     ended_at: int = Field(exclude=True)
+
+
+class GameSummary(Value):
+    """A finished game without its rounds."""
+
+    id: str
+    game: str
+    preset: Preset
+    options: JsonObject
+    started: datetime
+    simulated: bool
+    players: tuple[SeatedPlayer, ...]
+    rounds_played: int
+    scores: tuple[int, ...] = Field(description="By seat.")
+    winners: tuple[int, ...] = Field(description="Their seats.")
+    ended: str = Field(description="`won`, `round_limit` or `stopped`.")
+    ended_at: int = Field(exclude=True)
+
+    @property
+    def house_rules(self) -> list[str]:
+        return cast(list[str], self.options.get("house_rules", []))
+
+    def head_start_ms(self, seated: SeatedPlayer) -> int:
+        return cast(dict[str, int], self.options.get("head_start_ms", {})).get(seated.id, 0)
 
 
 class Wording(Value):

@@ -3,9 +3,11 @@ import asyncio
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
+from ghostroom_dashboard.history.asking import STILL_ADDING_UP, score_sheet_of
+from ghostroom_dashboard.history.sitters import sitters_of
 from ghostroom_dashboard.screens import Page
-from ghostroom_dashboard.web.visit import TABLE_COOKIE, ThisVisit
-from ghostroom_shared.contracts.commands import Reply
+from ghostroom_dashboard.web.visit import CAUGHT_UP, TABLE_COOKIE, ThisVisit
+from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.values import Id
 
 router = APIRouter()
@@ -34,6 +36,22 @@ async def tv(visit: ThisVisit, table: str) -> Response:
 @router.get("/play/{table}")
 async def play(visit: ThisVisit, table: str) -> Response:
     return _table_page(visit, "play", table)
+
+
+@router.get("/sheet/{table}", dependencies=[CAUGHT_UP])
+async def score_sheet(visit: ThisVisit, table: str) -> Response:
+    """Whoever is at a table may see how its game ended, PIN or no PIN. They choose no other game."""
+    dashboard = visit.dashboard
+    state = dashboard.tables.states.get(table)
+    if state is None:
+        raise HTTPException(404, "That table is not open.")
+    if state.game is None or state.game.ending is None:
+        raise HTTPException(404, "A table has a score sheet from the end of a game until the next one.")
+    if dashboard.follower.position < state.position and not dashboard.history.summary(state.game.id):
+        raise Refused("unavailable", STILL_ADDING_UP)
+    sheet = await score_sheet_of(dashboard, state.game.id, visit.language)
+    sitters = sitters_of(sheet.game, dashboard.players, visit.language)
+    return visit.page("sheet", game=sheet.game, sitters=sitters, sheet=sheet)
 
 
 def _table_page(visit: ThisVisit, page: Page, table: str) -> Response:

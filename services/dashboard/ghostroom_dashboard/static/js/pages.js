@@ -3,12 +3,15 @@
 const { lang } = document.documentElement;
 const locale = navigator.languages.find((each) => each.startsWith(lang)) ?? lang;
 
-// Only the browser knows the family's time zone.
-for (const time of document.querySelectorAll("time")) {
-  time.textContent = new Date(time.dateTime).toLocaleString(locale, {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
+// A time is given on the room's clock, by which days are counted, and stays so wherever the browser is.
+// Only the browser knows how the family writes it.
+const spelling = new Intl.DateTimeFormat(locale, {
+  dateStyle: "medium",
+  timeStyle: "short",
+  timeZone: "UTC",
+});
+for (const time of document.querySelectorAll('time[datetime*="T"]')) {
+  time.textContent = spelling.format(new Date(`${time.dateTime.slice(0, 16)}Z`));
 }
 
 // A table opened from a phone starts in the phone's view.

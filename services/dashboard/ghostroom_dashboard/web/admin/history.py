@@ -1,39 +1,116 @@
+"""The list and a score sheet can be read while the room has no PIN. Every other path here is deeper."""
+
+from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+from pydantic import TypeAdapter
 
-from ghostroom_dashboard.history import GameRecord
-from ghostroom_dashboard.players import Players
-from ghostroom_dashboard.web.visit import ThisVisit
+from ghostroom_dashboard.history import Filter, asking
+from ghostroom_dashboard.history.asking import WantedPage
+from ghostroom_dashboard.history.explaining import steps_of
+from ghostroom_dashboard.history.exports import Format
+from ghostroom_dashboard.history.sitters import labels_of, sitters_of
+from ghostroom_dashboard.languages import translate_reason
+from ghostroom_dashboard.web.forms import Form
+from ghostroom_dashboard.web.games_file import games_file
+from ghostroom_dashboard.web.trouble import STATUS
+from ghostroom_dashboard.web.visit import ThisVisit, Visit
+from ghostroom_shared.contracts.amendments import PlausibleTime
+from ghostroom_shared.contracts.commands import Refused
 
-GAMES_A_PAGE = 20
-
-router = APIRouter()
+router = APIRouter(prefix="/history")
 
 
-@router.get("/history")
-async def history(visit: ThisVisit, page: Annotated[int, Query(ge=1, le=10**9)] = 1) -> Response:
-    dashboard = visit.dashboard
-    dashboard.follower.flush()
-    games = dashboard.history.latest((page - 1) * GAMES_A_PAGE, GAMES_A_PAGE)
+class WantedList(WantedPage):
+    deleted: bool = False  # just now
+
+
+@router.get("")
+async def history(visit: ThisVisit, wanted: Annotated[WantedList, Query()]) -> Response:
+    """The menu has the regulars. A guest's games are reached from the guest's own page."""
+    dashboard, players = visit.dashboard, visit.dashboard.players
+    found = asking.page_of(dashboard, wanted)
+    menu = dict.fromkeys([*(regular.id for regular in players.regulars()), *wanted.player])
     return visit.page(
         "admin/history",
-        games=[(game, _names(game, dashboard.players)) for game in games],
-        page=page,
-        has_older=dashboard.history.count() > page * GAMES_A_PAGE,
+        games=[(game, sitters_of(game, players, visit.language)) for game in found.games],
+        next_page=found.next_page,
+        wanted=wanted,
+        menu=labels_of({player: players.name(player) for player in menu}, players, visit.language),
+        has_pin=dashboard.pin.is_set,
     )
 
 
-@router.get("/history/{game_id}")
-async def score_sheet(visit: ThisVisit, game_id: str) -> Response:
+@router.get("/export/games.{kind}")
+async def export(visit: ThisVisit, kind: Format, wanted: Annotated[Filter, Query()]) -> Response:
+    return games_file(visit.dashboard.history, wanted, kind)
+
+
+@router.get("/{game_id}")
+async def score_sheet(visit: ThisVisit, game_id: str, redated: bool = False) -> Response:
+    return await _sheet(visit, game_id, redated=redated)
+
+
+@router.get("/{game_id}/replay")
+async def replay(
+    visit: ThisVisit, game_id: str, number: Annotated[int, Query(alias="round")] = 1, step: int = 1
+) -> Response:
+    """A round or a step beyond either end is the one at that end. Step -1 is a round's last."""
+    sheet = await asking.score_sheet_of(visit.dashboard, game_id, visit.language)
+    if not sheet.rounds:
+        raise Refused("not_found", "That game was stopped before its first round was over.")
+    played = sheet.rounds[min(max(number, 1), len(sheet.rounds)) - 1]
+    steps = steps_of(sheet, played)
+    return visit.page(
+        "admin/replay",
+        sheet=sheet,
+        sitters=sitters_of(sheet.game, visit.dashboard.players, visit.language),
+        steps=steps if step == -1 else steps[: max(step, 1)],
+    )
+
+
+@router.post("/{game_id}/date")
+async def correct_date(visit: ThisVisit, game_id: str, form: Form) -> Response:
+    typed = form.get("started", "")
+    try:
+        await asking.redate(visit.dashboard, game_id, _on_the_rooms_clock(typed))
+    except Refused as refusal:
+        reason = translate_reason(str(refusal), visit.language)
+        return await _sheet(visit, game_id, STATUS[refusal.code], refusal=reason, typed=typed)
+    return RedirectResponse(f"/admin/history/{game_id}?redated=yes", 303)
+
+
+@router.get("/{game_id}/delete")
+async def ask_before_deleting(visit: ThisVisit, game_id: str) -> Response:
+    game = asking.summary_of(visit.dashboard, game_id)
+    sitters = sitters_of(game, visit.dashboard.players, visit.language)
+    return visit.page("admin/delete_game", game=game, sitters=sitters)
+
+
+@router.post("/{game_id}/delete")
+async def delete(visit: ThisVisit, game_id: str) -> Response:
+    await asking.delete(visit.dashboard, game_id)
+    return RedirectResponse("/admin/history?deleted=yes", 303)
+
+
+async def _sheet(visit: Visit, game_id: str, status: int = 200, **notes: object) -> Response:
+    """A game can be corrected or deleted even while scoring is silent."""
     dashboard = visit.dashboard
-    dashboard.follower.flush()
-    game = dashboard.history.find(game_id)
-    if game is None:
-        raise HTTPException(404, "That game is not in the history.")
-    sheet = await dashboard.sheets.of(game)
-    return visit.page("admin/sheet", game=game, names=_names(game, dashboard.players), sheet=sheet)
+    try:
+        sheet = await asking.score_sheet_of(dashboard, game_id, visit.language)
+    except Refused:
+        sheet = None
+    game = sheet.game if sheet else asking.summary_of(dashboard, game_id)
+    sitters = sitters_of(game, dashboard.players, visit.language)
+    return visit.page(
+        "admin/sheet", status, game=game, sitters=sitters, sheet=sheet, has_pin=dashboard.pin.is_set, **notes
+    )
 
 
-def _names(game: GameRecord, players: Players) -> list[str]:
-    return list(players.labels([player.id for player in game.players]).values())
+def _on_the_rooms_clock(typed: str) -> datetime:
+    try:
+        return TypeAdapter(PlausibleTime).validate_python(datetime.fromisoformat(typed).astimezone())
+    except (ValueError, OverflowError):
+        raise Refused("invalid", "Choose a day and a time between 1970 and 2199.") from None

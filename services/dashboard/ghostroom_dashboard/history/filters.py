@@ -1,0 +1,67 @@
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from pydantic import Field, model_validator
+from sqlalchemy import Select, exists, select
+
+from ghostroom_dashboard.history.keeping import stamp
+from ghostroom_dashboard.store import games, sittings
+from ghostroom_shared.contracts.presets import Preset
+from ghostroom_shared.contracts.values import MAX_SEATS, Id, Value
+
+# No game is dated outside these, and the calendar's own ends cannot be put into another time zone.
+FIRST_DAY, LAST_DAY = date(1969, 1, 1), date(2201, 1, 1)
+
+
+class Filter(Value):
+    """Which finished games are wanted. Days are those of the room's time zone."""
+
+    player: list[Id] = Field(default=[], max_length=MAX_SEATS, description="Repeat it for games with all.")
+    game: Id | None = Field(default=None, description="`finger` or `grab`.")
+    preset: Preset | None = None
+    simulated: bool | None = None
+    first_day: date | None = Field(default=None, alias="from", description="In the room's time zone.")
+    last_day: date | None = Field(default=None, alias="to", description="This day is included.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends the fields that were left empty too."""
+        players = list(dict.fromkeys(filter(None, given.get("player") or ())))
+        return {name: value for name, value in given.items() if value != ""} | {"player": players}
+
+    def query(self, **more: object) -> str:
+        """For a link that keeps this filter."""
+        given = self.model_dump(
+            mode="json", include=set(Filter.model_fields), by_alias=True, exclude_none=True
+        )
+        return urlencode(given | more, doseq=True)
+
+    def ends(self) -> Select[int]:
+        """Where in the log those games ended. Only indexes are read, in that order."""
+        query = select(games.c.ended_at).where(games.c.ended_at.is_not(None))
+        if self.player:
+            first, *others = self.player
+            query = select(sittings.c.ended_at).where(sittings.c.player == first)
+            for other in others:
+                beside = sittings.alias()
+                query = query.where(
+                    exists().where(beside.c.player == other, beside.c.ended_at == sittings.c.ended_at)
+                )
+        labels = self.model_dump(include={"game", "preset", "simulated"}, exclude_none=True)
+        conditions = [games.c[label] == value for label, value in labels.items()]
+        if self.first_day:
+            conditions.append(games.c.started >= _midnight(self.first_day))
+        if self.last_day:
+            conditions.append(games.c.started < _midnight(self.last_day, days_later=1))
+        if self.player and conditions:
+            return query.where(
+                exists(games.c.ended_at).where(games.c.ended_at == sittings.c.ended_at, *conditions)
+            )
+        return query.where(*conditions)
+
+
+def _midnight(day: date, days_later: int = 0) -> str:
+    day = min(max(day, FIRST_DAY), LAST_DAY) + timedelta(days=days_later)
+    return stamp(datetime.combine(day, time()))

@@ -1,0 +1,3 @@
+from ghostroom_dashboard.history.games import finger, grab
+
+TELLINGS = {"finger": finger.TELLING, "grab": grab.TELLING}

@@ -1,0 +1,64 @@
+"""Finished games as a test dictates them, put through the dashboard's history as entries of the log."""
+
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import pytest
+
+from ghostroom_dashboard.history import History
+from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.store import Store
+from ghostroom_shared.contracts.log import Entry, GameEnded, GameStarted, Undone
+from ghostroom_shared.contracts.tables import Ending, GameView, Player, Setup
+
+NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
+
+
+@contextmanager
+def in_berlin():
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
+
+
+class Past:
+    """No rules service sees these games, so they have no rounds and no score sheet."""
+
+    def __init__(self, data_dir):
+        self.database = Store(data_dir).database
+        self.players = Players(self.database)
+        self.history = History(self.database, self.players)
+        self._position = 0
+
+    def close(self):
+        self.database.dispose()
+
+    def play(self, name, *players, game="grab", at=NOON, how="won", simulated=False, **options):
+        """The first seat wins."""
+        seated = tuple(Player(id=player, bot=player.startswith("bot")) for player in players)
+        setup = Setup(game=game, options=options, players=seated, simulated=simulated)
+        ending = Ending(how=how, winners=() if how == "stopped" else (0,))
+        self._apply(at, _view(name, len(players)), GameStarted(setup=setup))
+        self._apply(at, _view(name, len(players), ending), GameEnded(ending=ending))
+
+    def undo(self, name):
+        self._apply(NOON, _view(name, 2), Undone(rounds=0))
+
+    def amend(self, amendment):
+        self._apply(NOON, None, amendment=amendment)
+
+    def _apply(self, at, view, *facts, amendment=None):
+        self._position += 1
+        entry = Entry(position=self._position, at=at, table="t", game=view, facts=facts, amendment=amendment)
+        with self.database.begin() as connection:
+            self.history.apply(connection, entry)
+
+
+def _view(name, seats, ending=None):
+    scores = tuple(range(seats, 0, -1))
+    return GameView(id=name, playing=tuple(range(seats)), scores=scores, rounds=0, ending=ending, board=None)
