@@ -1,4 +1,5 @@
 import csv
+import re
 from io import StringIO
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from ghostroom_dashboard.card_files import read_cards, read_pasted
 from tests.support.card_files import CARDS, HEADER, cards_in
+from tests.support.processes import PROJECT
 
 ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 HEADERS = [
@@ -168,3 +170,9 @@ def test_pasted_rows_need_no_header(header, delimiter):
 )
 def test_commas_in_pasted_texts_do_not_split_them(text):
     assert cards_in(read_pasted(text)) == [("Hi, you, there", "b", "c")]
+
+
+def test_the_example_in_the_manual_is_a_card_file():
+    (example,) = re.findall(r"```csv\n(.*?)```", (PROJECT / "docs" / "card-files.md").read_text(), re.DOTALL)
+    reading = read(example)
+    assert ([row.card.from_age for row in reading.rows], reading.faults) == ([4, 10], ())
