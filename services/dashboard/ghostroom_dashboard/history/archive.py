@@ -2,7 +2,7 @@ from collections.abc import Generator, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, bindparam, desc, func, select
 
 from ghostroom_dashboard.history.filters import Filter
 from ghostroom_dashboard.history.keeping import amend, keep_facts, keep_wording
@@ -58,11 +58,8 @@ class History:
             return dict.fromkeys(players, 0) | dict(counted.all())
 
     def together(self, one: str, other: str) -> int:
-        beside = sittings.alias()
-        both = sittings.join(beside, beside.c.ended_at == sittings.c.ended_at)
-        query = (
-            select(func.count()).select_from(both).where(sittings.c.player == one, beside.c.player == other)
-        )
+        both = EVERY_GAME.but(player=[one, other]).ends().order_by("ended_at")
+        query = select(func.count()).select_from(both.subquery())
         with self._database.connect() as connection:
             return connection.execute(query).scalar_one()
 
@@ -85,8 +82,7 @@ class History:
             return _with_rounds(connection, found[0]) if found else None
 
     def latest(self, skip: int, limit: int, wanted: Filter = EVERY_GAME) -> list[GameSummary]:
-        ends = wanted.ends()
-        page = ends.order_by(ends.selected_columns.ended_at.desc()).offset(skip).limit(limit)
+        page = wanted.ends().order_by(desc("ended_at")).offset(skip).limit(limit)
         with self._database.connect() as connection:
             return self._summaries(connection, games.c.ended_at.in_(page))[::-1]
 
@@ -100,10 +96,9 @@ class History:
             yield summary
 
     def _in_order(self, wanted: Filter) -> Iterator[tuple[Connection, GameSummary]]:
-        ends = wanted.ends()
         with self._database.connect() as connection:
             connection.detach()  # from the pool, which slow downloads must not use up
-            for batch in connection.scalars(ends.order_by(ends.selected_columns.ended_at)).partitions(BATCH):
+            for batch in connection.scalars(wanted.ends().order_by("ended_at")).partitions(BATCH):
                 for summary in self._summaries(connection, games.c.ended_at.in_(batch)):
                     yield connection, summary
 

@@ -3,7 +3,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from pydantic import Field, model_validator
-from sqlalchemy import Select, exists, select
+from sqlalchemy import CompoundSelect, intersect, select
 
 from ghostroom_dashboard.history.keeping import stamp
 from ghostroom_dashboard.store import games, sittings
@@ -38,28 +38,18 @@ class Filter(Value):
         )
         return urlencode(given | more, doseq=True)
 
-    def ends(self) -> Select[int]:
-        """Where in the log those games ended. Only indexes are read, in that order."""
-        query = select(games.c.ended_at).where(games.c.ended_at.is_not(None))
-        if self.player:
-            first, *others = self.player
-            query = select(sittings.c.ended_at).where(sittings.c.player == first)
-            for other in others:
-                beside = sittings.alias()
-                query = query.where(
-                    exists().where(beside.c.player == other, beside.c.ended_at == sittings.c.ended_at)
-                )
+    def ends(self) -> CompoundSelect[int]:
+        """Where in the log those games ended. SQLite walks the indexes side by side, in that order."""
         labels = self.model_dump(include={"game", "preset", "simulated"}, exclude_none=True)
         conditions = [games.c[label] == value for label, value in labels.items()]
         if self.first_day:
             conditions.append(games.c.started >= _midnight(self.first_day))
         if self.last_day:
             conditions.append(games.c.started < _midnight(self.last_day, days_later=1))
-        if self.player and conditions:
-            return query.where(
-                exists(games.c.ended_at).where(games.c.ended_at == sittings.c.ended_at, *conditions)
-            )
-        return query.where(*conditions)
+        lists = [select(sittings.c.ended_at).where(sittings.c.player == player) for player in self.player]
+        if conditions or not lists:
+            lists.append(select(games.c.ended_at).where(games.c.ended_at.is_not(None), *conditions))
+        return intersect(*lists)
 
 
 def _midnight(day: date, days_later: int = 0) -> str:
