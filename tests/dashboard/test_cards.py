@@ -74,6 +74,13 @@ def test_a_card_in_two_languages_reaches_each_player_in_theirs(room, parent, car
     assert all(wording["dare"] in Markup(tv.html).text for wording in (ENGLISH, GERMAN))
 
 
+def test_a_card_too_long_for_subtitles_is_on_the_tv_in_one_language(room, parent):
+    german = dict.fromkeys(GERMAN, "Muh! " * 100)
+    _, tv, _ = table_with_only(room, parent, ENGLISH | {"translations": {"de": german}}, "en", "de")
+    stage = Markup(tv.regions["stage"]).text
+    assert (ENGLISH["dare"] in stage) != ("Muh!" in stage)
+
+
 def test_a_game_keeps_its_wording_when_the_card_is_edited_and_then_deleted(room, parent):
     card, tv, phones = table_with_only(room, parent, ENGLISH, "en", "en")
     parent.api("PUT", f"/cards/{card['id']}", json=GERMAN)
@@ -83,7 +90,7 @@ def test_a_game_keeps_its_wording_when_the_card_is_edited_and_then_deleted(room,
     tv.act("stop_game")
     parent.api("DELETE", f"/cards/{card['id']}", 204)
     parent.api("GET", f"/cards/{card['id']}", 404)
-    for address in (f"/admin/cards/{card['id']}",):
+    for address in (f"/admin/history/{tv.table.game.id}", f"/admin/cards/{card['id']}"):
         text = page(parent.get(address)).text
         assert ENGLISH["dare"] in text
         assert GERMAN["dare"] not in text

@@ -30,7 +30,9 @@ def _pack_name(typed: str) -> str:
     return name
 
 
-PackName = Annotated[str, AfterValidator(_pack_name)]
+PackName = Annotated[
+    str, AfterValidator(_pack_name), Field(json_schema_extra={"minLength": 1, "maxLength": LONGEST_PACK_NAME})
+]
 
 
 class LibraryCard(ActionCard):
