@@ -1,7 +1,8 @@
 import pytest
 
 from ghostroom_shared import topics
-from ghostroom_shared.contracts.amendments import Amend, DeleteGame, ForgetPlayer, MergePlayers
+from ghostroom_shared.contracts.amending import Amend
+from ghostroom_shared.contracts.amendments import DeleteGame, ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.commands import Gather, StandUp, StartGame, StopGame, Undo
 from ghostroom_shared.contracts.prompts import Chosen, Verdict
 

@@ -4,7 +4,8 @@ from ghostroom_dashboard.enquiries import Enquiries
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock
-from ghostroom_shared.contracts.amendments import Amend, Amendment
+from ghostroom_shared.contracts.amending import Amend
+from ghostroom_shared.contracts.amendments import Amendment
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.follower import Follower
 

@@ -3,7 +3,8 @@ from ghostroom_rules.store import Store
 from ghostroom_rules.table import Moment, apply
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
-from ghostroom_shared.contracts.amendments import NO_TABLE, Amend, Amended
+from ghostroom_shared.contracts.amending import Amend, Amended
+from ghostroom_shared.contracts.amendments import NO_TABLE
 from ghostroom_shared.contracts.commands import Command, Refused, Reply
 from ghostroom_shared.contracts.log import Entry, Head, Page, Pull
 from ghostroom_shared.process import Surroundings, as_service

@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, Integer, MetaData, String, Text, dele
 
 from ghostroom_rules.match import deck_of
 from ghostroom_rules.table import Table
-from ghostroom_shared.contracts.amendments import Amend
+from ghostroom_shared.contracts.amending import Amend
 from ghostroom_shared.contracts.commands import Command
 from ghostroom_shared.contracts.log import Entry, GameStarted
 from ghostroom_shared.contracts.prompts import Dealt

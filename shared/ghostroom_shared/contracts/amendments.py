@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from ghostroom_shared.contracts.enquiries import Enquiry, Result
-from ghostroom_shared.contracts.values import Count, Id, Value
+from ghostroom_shared.contracts.values import Id, Value
 
 NO_TABLE = "history"  # what such an entry has for a table
 
@@ -45,13 +44,3 @@ class ForgetPlayer(Value):
 
 
 Amendment = Annotated[DeleteGame | RedateGame | MergePlayers | ForgetPlayer, Field(discriminator="kind")]
-
-
-class Amend(Enquiry):
-    """Rules does not know the history. Followers pass over a game or player that they do not have."""
-
-    amendment: Amendment
-
-
-class Amended(Result):
-    position: Count  # of its entry

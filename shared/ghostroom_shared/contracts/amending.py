@@ -1,0 +1,15 @@
+"""Asking rules to enter an amendment in the log."""
+
+from ghostroom_shared.contracts.amendments import Amendment
+from ghostroom_shared.contracts.enquiries import Enquiry, Result
+from ghostroom_shared.contracts.values import Count
+
+
+class Amend(Enquiry):
+    """Rules does not know the history. Followers pass over a game or player that they do not have."""
+
+    amendment: Amendment
+
+
+class Amended(Result):
+    position: Count  # of its entry
