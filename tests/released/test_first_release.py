@@ -9,6 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from ghostroom_ops.cli import app
+from ghostroom_ops.stored import stored_history
+from ghostroom_shared.contracts.presets import preset_of
 from ghostroom_shared.contracts.values import LANGUAGES
 from tests.support.family import answer, gather, next_race, play_to_a_win, settle
 from tests.support.markup import Markup
@@ -93,6 +95,30 @@ def test_old_games_get_their_wording_from_the_log_and_count_for_their_players(ro
         assert history.last_wording(played["card"]).in_language("de").keys() >= {"truth", "dare"}
     assert history.games_of([mia, zoe, "nobody"]) == {mia: 2, zoe: 1, "nobody": 0}
     assert (history.together(mia, opa), history.together(mia, zoe)) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("house_rules", "ended"),
+    [([], "won"), (["everyone_scores"], "round_limit"), (["head_start"], "won"), (["head_start"], "stopped")],
+)
+def test_old_games_get_the_preset_that_a_new_one_would(data_dir, house_rules, ended):
+    with closing(sqlite3.connect(data_dir / "dashboard.db")) as database, database:
+        options = json.dumps({"house_rules": house_rules})
+        database.execute("UPDATE games SET options = ?, ended = ? WHERE ended IS NOT NULL", (options, ended))
+    with stored_history(data_dir) as history:
+        assert {game.preset for game in history.all_summaries()} == {preset_of(house_rules, ended)}
+
+
+def test_the_export_stays_whole_while_the_log_is_read_again(data_dir):
+    with closing(Room(data_dir)) as room:
+        room.kill("rules")
+        room.restart("dashboard")
+        assert room.dashboard.follower.position == 0
+        assert export(data_dir) == EXPORTED
+        room.start("rules")
+        room.wait(1.5)
+        assert room.dashboard.history.wordings(EXPORTED[0]["id"])
+        assert export(data_dir) == EXPORTED
 
 
 def test_the_open_tables_are_as_they_were_left(data_dir):
