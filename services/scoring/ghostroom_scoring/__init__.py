@@ -1,1 +1,1 @@
-"""Owns the score sheet, the awards and the suggested head starts. All of it can be rebuilt from the log."""
+"""Owns the score sheet, awards, head starts and statistics. All of it can be rebuilt from the log."""

@@ -1,7 +1,11 @@
+from sqlalchemy import Connection
+
 from ghostroom_scoring.head_starts import suggest
 from ghostroom_scoring.store import Store
 from ghostroom_shared import topics
+from ghostroom_shared.contracts.log import Entry, Undone
 from ghostroom_shared.contracts.sheets import HeadStartRequest, HeadStarts, ScoreSheet, SheetRequest
+from ghostroom_shared.contracts.statistics import StatisticsRequest, StatisticsResult
 from ghostroom_shared.follower import Follower
 from ghostroom_shared.process import Surroundings, as_service
 
@@ -11,16 +15,34 @@ class Scoring:
 
     def __init__(self, around: Surroundings) -> None:
         self._bus = around.bus
+        self._clock = around.clock
+        self._will_catch_up = False
         self._store = Store(around.settings.data_dir)
-        self._follower = Follower(
-            "scoring", around.bus, around.clock, self._store.database, self._store.apply
-        )
+        self._follower = Follower("scoring", around.bus, around.clock, self._store.database, self._apply)
         self._bus.subscribe(topics.SHEET_REQUEST, self._on_request)
         self._bus.subscribe(topics.HEAD_START_REQUEST, self._on_head_start_request)
+        self._bus.subscribe(topics.STATISTICS_REQUEST, self._on_statistics_request)
+        self._catch_up_soon()
 
     def close(self) -> None:
         self._follower.flush()
         self._store.database.dispose()
+
+    def _apply(self, connection: Connection, entry: Entry) -> None:
+        self._store.apply(connection, entry)
+        if entry.amendment or any(isinstance(fact, Undone) for fact in entry.facts):
+            self._catch_up_soon()
+
+    def _catch_up_soon(self) -> None:
+        if not self._will_catch_up:
+            self._will_catch_up = True
+            self._clock.after(0, self._catch_up)
+
+    def _catch_up(self) -> None:
+        """A slice at a time, so that heartbeats and score sheets get through in between."""
+        self._will_catch_up = False
+        if not self._store.catch_up():
+            self._catch_up_soon()
 
     def _on_request(self, request: SheetRequest, asker: str) -> None:
         self._follower.flush()
@@ -36,6 +58,15 @@ class Scoring:
         self._follower.flush()
         history = {player: self._store.recent_reactions(player) for player in request.players}
         self._bus.publish(topics.HEAD_STARTS, HeadStarts(players=request.players, ms=suggest(history)), asker)
+
+    def _on_statistics_request(self, request: StatisticsRequest, asker: str) -> None:
+        """Silence is better than a figure that is out of date: the request will be repeated."""
+        self._follower.flush()
+        if self._follower.position >= request.as_of and self._store.catch_up():
+            statistics = self._store.statistics(request, self._clock.wall())
+            self._bus.publish(
+                topics.STATISTICS, StatisticsResult(to=request.id, statistics=statistics), asker
+            )
 
 
 service = as_service(Scoring)

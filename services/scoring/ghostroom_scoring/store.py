@@ -1,115 +1,100 @@
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import (
-    JSON,
-    Column,
-    Connection,
-    Float,
-    ForeignKey,
-    Index,
-    Integer,
-    MetaData,
-    String,
-    Table,
-    delete,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from ghostroom_scoring.awards import share_out
+from ghostroom_scoring.game import Played
 from ghostroom_scoring.games import game_named
 from ghostroom_scoring.head_starts import RECENT_ROUNDS, Reaction
+from ghostroom_scoring.schema import games, reactions, rounds, schema, seats
 from ghostroom_scoring.sheet import add_up
-from ghostroom_shared.contracts.log import Entry, GameStarted, Points, RoundPlayed, Undone
+from ghostroom_scoring.statistics import books
+from ghostroom_scoring.statistics.outcome import Outcome, notes_on
+from ghostroom_scoring.statistics.report import report
+from ghostroom_scoring.statistics.scopes import evening_of, periods_of
+from ghostroom_shared.contracts.amendments import (
+    Amendment,
+    DeleteGame,
+    ForgetPlayer,
+    MergePlayers,
+    RedateGame,
+)
+from ghostroom_shared.contracts.log import Entry, GameEnded, GameStarted, Points, RoundPlayed, Undone
+from ghostroom_shared.contracts.presets import preset_of
 from ghostroom_shared.contracts.sheets import Award, SheetRow
-from ghostroom_shared.contracts.tables import Setup
-from ghostroom_shared.follower import cursor_table
+from ghostroom_shared.contracts.statistics import Scope, Selection, Statistics
+from ghostroom_shared.contracts.tables import Ending, Setup
+from ghostroom_shared.contracts.values import JsonObject
 from ghostroom_shared.storage import open_database
 
-schema = MetaData()
-cursor_table(schema)
+__all__ = ["Store", "schema"]
 
-games = Table(
-    "games",
-    schema,
-    Column("id", String, primary_key=True),
-    Column("seats", Integer, nullable=False),
-    Column("rounds", Integer, nullable=False),
-    Column("setup", JSON, nullable=False),
-)
+GAMES_A_SLICE = 100
 
-points = Table(
-    "points",
-    schema,
-    Column("game", String, ForeignKey("games.id"), primary_key=True),
-    Column("round", Integer, primary_key=True),
-    Column("line", Integer, primary_key=True),
-    Column("seat", Integer, nullable=False),
-    Column("change", Integer, nullable=False),
-    Column("reason", String, nullable=False),
-)
-
-rounds = Table(
-    "rounds",
-    schema,
-    Column("game", String, ForeignKey("games.id"), primary_key=True),
-    Column("round", Integer, primary_key=True),
-    Column("record", JSON, nullable=False),
-)
-
-# Only those of people, in games that were not simulated.
-reactions = Table(
-    "reactions",
-    schema,
-    Column("game", String, ForeignKey("games.id"), primary_key=True),
-    Column("round", Integer, primary_key=True),
-    Column("seat", Integer, primary_key=True),
-    Column("player", String, nullable=False),
-    Column("position", Integer, nullable=False),  # in the log
-    Column("input", String, nullable=False),
-    Column("ms", Float, nullable=False),
-    Index("reactions_by_player", "player", "position"),
+ADD_ROUND, ADD_REACTION = insert(rounds), insert(reactions)
+ROUNDS = (
+    select(rounds.c.points, rounds.c.record)
+    .where(rounds.c.game == bindparam("game"))
+    .order_by(rounds.c.round)
 )
 
 
 class Store:
     def __init__(self, data_dir: Path) -> None:
         self.database = open_database(data_dir / "scoring.db", Path(__file__).parent / "migrations")
+        self._running: dict[str, Setup] = {}  # spares reading a game's setup again for every round
 
     def apply(self, connection: Connection, entry: Entry) -> None:
+        if entry.amendment:
+            _amend(connection, entry.amendment)
         if entry.game is None:
             return
         game = entry.game.id
         for fact in entry.facts:
             match fact:
                 case GameStarted(setup=setup):
-                    about = {"seats": len(setup.players), "setup": setup.as_json()}
-                    connection.execute(insert(games).values(id=game, rounds=0, **about))
+                    self._running[game] = setup
+                    _start(connection, game, setup, entry.at)
                 case RoundPlayed():
-                    _add_round(connection, game, fact, entry.position)
+                    _add_round(connection, game, self._setup(connection, game), fact, entry.position)
+                case GameEnded(ending=ending):
+                    _end(
+                        connection,
+                        game,
+                        self._setup(connection, game),
+                        ending,
+                        entry.game.scores,
+                        entry.position,
+                    )
+                    del self._running[game]
                 case Undone(rounds=standing):
-                    for table in (points, rounds, reactions):
+                    books.strike(connection, game)
+                    for table in (rounds, reactions):
                         connection.execute(
                             delete(table).where(table.c.game == game, table.c.round > standing)
                         )
-                    connection.execute(update(games).where(games.c.id == game).values(rounds=standing))
+
+    def catch_up(self) -> bool:
+        """Does a slice of what a change to the past has left to do. True once that is all."""
+        with self.database.begin() as connection:
+            return books.catch_up(connection, GAMES_A_SLICE)
+
+    def statistics(self, selection: Selection, now: datetime) -> Statistics:
+        with self.database.connect() as connection:
+            return report(connection, selection, evening_of(now))
 
     def sheet(self, game_id: str) -> tuple[SheetRow, ...]:
         with self.database.connect() as connection:
-            game = connection.execute(select(games).where(games.c.id == game_id)).first()
-            if game is None:
-                return ()
-            lines = connection.execute(select(points).where(points.c.game == game_id).order_by(points.c.line))
-            earned = ((line.round, Points.model_validate(line, from_attributes=True)) for line in lines)
-            return tuple(add_up(game.seats, game.rounds, earned))
+            setup = _setup_of(connection, game_id)
+            return _rounds_of(connection, game_id, setup)[0] if setup else ()
 
     def awards(self, game_id: str) -> tuple[Award, ...]:
-        query = select(rounds.c.record).where(rounds.c.game == game_id).order_by(rounds.c.round)
         with self.database.connect() as connection:
-            setup, records = _setup_of(connection, game_id), connection.scalars(query).all()
-        if setup is None:
-            return ()
+            if (setup := _setup_of(connection, game_id)) is None:
+                return ()
+            _, records = _rounds_of(connection, game_id, setup)
         return share_out(len(setup.players), game_named(setup.game).claims(setup, records))
 
     def recent_reactions(self, player: str) -> list[Reaction]:
@@ -119,24 +104,90 @@ class Store:
             found = connection.execute(query.order_by(reactions.c.position.desc()).limit(RECENT_ROUNDS))
             return [Reaction(*row) for row in found]
 
+    def _setup(self, connection: Connection, game: str) -> Setup:
+        if game not in self._running:
+            setup = _setup_of(connection, game)
+            assert setup, "rules lets nobody delete a game that can still be played"
+            self._running[game] = setup
+        return self._running[game]
+
 
 def _setup_of(connection: Connection, game: str) -> Setup | None:
     stored = connection.scalar(select(games.c.setup).where(games.c.id == game))
     return None if stored is None else Setup.model_validate(stored)
 
 
-def _add_round(connection: Connection, game: str, played: RoundPlayed, position: int) -> None:
-    key = {"game": game, "round": played.number}
-    for line, point in enumerate(played.points):
-        connection.execute(insert(points), dict(point, **key, line=line))
-    connection.execute(insert(rounds), dict(key, record=played.record))
-    connection.execute(update(games).where(games.c.id == game).values(rounds=played.number))
+def _rounds_of(
+    connection: Connection, game: str, setup: Setup
+) -> tuple[tuple[SheetRow, ...], list[JsonObject]]:
+    stored = connection.execute(ROUNDS, {"game": game}).all()
+    points = ([Points.model_validate(point) for point in row.points] for row in stored)
+    return tuple(add_up(len(setup.players), points)), [row.record for row in stored]
 
-    setup = _setup_of(connection, game)
-    if setup is None or setup.simulated:
+
+def _start(connection: Connection, game: str, setup: Setup, at: datetime) -> None:
+    connection.execute(insert(games), {"id": game, "setup": setup.as_json(), "started": _stamp(at)})
+    seated = [{"game": game, "seat": seat, "player": player.id} for seat, player in enumerate(setup.players)]
+    connection.execute(insert(seats), seated)
+
+
+def _add_round(connection: Connection, game: str, setup: Setup, played: RoundPlayed, position: int) -> None:
+    key = {"game": game, "round": played.number}
+    points = [point.as_json() for point in played.points]
+    connection.execute(ADD_ROUND, dict(key, points=points, record=played.record))
+    if setup.simulated:
         return
-    for touch in game_named(setup.game).reactions(setup, played.record):
-        player = setup.players[touch.seat]
-        if not player.bot and touch.input != "bot":
-            timed = touch.model_dump(include={"seat", "input", "ms"})
-            connection.execute(insert(reactions), dict(key, **timed, player=player.id, position=position))
+    timed = [
+        dict(key, seat=touch.seat, player=player.id, position=position, input=touch.input, ms=touch.ms)
+        for touch in game_named(setup.game).reactions(setup, played.record)
+        if not (player := setup.players[touch.seat]).bot and touch.input != "bot"
+    ]
+    if timed:
+        connection.execute(ADD_REACTION, timed)
+
+
+def _end(
+    connection: Connection, game: str, setup: Setup, ending: Ending, scores: Sequence[int], position: int
+) -> None:
+    sheet, records = _rounds_of(connection, game, setup)
+    played = Played(setup, records, ending.winners)
+    started = connection.execute(select(games.c.started).where(games.c.id == game)).scalar_one()
+    marks, feats = notes_on(played, scores, sheet)
+    outcome = Outcome(
+        id=game,
+        position=position,
+        scope=Scope(
+            game=setup.game, preset=preset_of(played.house_rules, ending.how), simulated=setup.simulated
+        ),
+        periods=periods_of(datetime.fromisoformat(started)),
+        players=[player.id for player in setup.players],  # nobody is merged while they play
+        scores=scores,
+        winners=ending.winners,
+        rounds=len(records),
+        marks=marks,
+        feats=feats,
+    )
+    books.enter(connection, outcome)
+
+
+def _amend(connection: Connection, amendment: Amendment) -> None:
+    match amendment:
+        case DeleteGame(game=game):
+            books.strike(connection, game)
+            for table in (seats, rounds, reactions):
+                connection.execute(delete(table).where(table.c.game == game))
+            connection.execute(delete(games).where(games.c.id == game))
+        case RedateGame(game=game, started=started):
+            connection.execute(update(games).where(games.c.id == game).values(started=_stamp(started)))
+            books.redate(connection, game, started)
+        case MergePlayers(player=player, into=into):
+            books.reopen_games_of(connection, player)
+            for table in (seats, reactions):
+                connection.execute(update(table).where(table.c.player == player).values(player=into))
+        case ForgetPlayer(player=player):
+            books.forget(connection, player)
+            connection.execute(delete(reactions).where(reactions.c.player == player))
+
+
+def _stamp(time: datetime) -> str:
+    return time.astimezone(UTC).isoformat(timespec="seconds")

@@ -5,5 +5,5 @@ GAMES = {"finger": finger.GAME, "grab": grab.GAME}
 
 
 def game_named(name: str) -> Game:
-    """A game that is not listed here still has its score sheet."""
+    """A game that is not listed here still has its score sheet and the general statistics."""
     return GAMES.get(name, Game())

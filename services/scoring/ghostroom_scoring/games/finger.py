@@ -1,14 +1,29 @@
-"""Awards for Don't Point the Finger. What somebody failed or refused is never counted."""
+"""Awards and statistics for Don't Point the Finger. No award counts what somebody failed or refused."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from math import lcm, sqrt
 
-from ghostroom_scoring.game import Claim, Game, counted
+from ghostroom_scoring.game import Claim, Feat, Game, Mark, Played, Sums, Tally, counted
+from ghostroom_shared.contracts.game_statistics import (
+    AvoidedCard,
+    FingerStatistics,
+    Jokers,
+    PlayerPicks,
+    SeatPicks,
+    Tasks,
+)
 from ghostroom_shared.contracts.tables import Setup
-from ghostroom_shared.contracts.values import JsonObject, Seat, Value
+from ghostroom_shared.contracts.values import MAX_SEATS, JsonObject, Seat, Seats, Value
+
+CERTAIN = lcm(*range(1, MAX_SEATS + 1))  # chances are whole parts of this, so that tallies stay exact
+AVOIDED_CARDS = 10
 
 
 class Round(Value):
+    card: str
+    swapped: tuple[str, ...]
+    playing: Seats
     active: Seat
     reader: Seat
     joker_to: Seat | None
@@ -41,4 +56,92 @@ def claims(setup: Setup, records: Sequence[JsonObject]) -> Iterator[Claim]:
     yield from counted("good_neighbour", beside, worth=0.1)
 
 
-GAME = Game(claims)
+def notes(played: Played) -> Iterator[Mark | Feat]:
+    rounds = [Round.model_validate(record) for record in played.records]
+    for each in rounds:
+        done = each.result == "done"
+        if each.task:
+            yield Mark("task", each.performer, each.task, done)
+        if each.joker_to is not None:
+            yield Mark("joker", each.active, "done", done)
+            yield Mark("joker", each.active, "won", each.active in played.winners)
+        for card in each.swapped:
+            yield Mark("avoided", each.performer, card, personal=False)
+        if each.result == "refused":
+            yield Mark("avoided", each.performer, each.card, 1, personal=False)
+    yield from picks(rounds, fair_turns="fair_turns" in played.house_rules)
+
+    done_tasks = Counter((each.task, each.performer) for each in rounds if each.result == "done")
+    yield from (Feat(f"most_{task}s", seat, count) for (task, seat), count in done_tasks.items())
+    yield from (Feat("quickest_win", seat, len(rounds), lowest_wins=True) for seat in played.winners)
+
+
+def picks(rounds: Sequence[Round], fair_turns: bool) -> Iterator[Mark]:
+    """A seat has a chance only in the rounds in which the Hand could have picked it (D6, H1)."""
+    picked: set[int] = set()
+    for each in rounds:
+        if not fair_turns or picked >= set(each.playing):
+            picked = set()
+        due = set(each.playing) - picked
+        picked.add(each.active)
+        for seat in due:
+            chance = CERTAIN // len(due)
+            amounts = {
+                "picked": seat == each.active,
+                "chance": chance,
+                "variance": chance * (CERTAIN - chance),
+            }
+            for detail, amount in amounts.items():
+                yield Mark("pick", seat, detail, amount)
+                yield Mark("seat", None, f"{seat} {detail}", amount)
+
+
+def statistics(sums: Sums, players: Sequence[str]) -> FingerStatistics:
+    tasks, jokers, by_seat, by_player = map(sums.of, ("task", "joker", "seat", "pick"))
+    return FingerStatistics(
+        tasks=[
+            Tasks(
+                player=who,
+                truths=truth.times,
+                truths_done=truth.total,
+                dares=dare.times,
+                dares_done=dare.total,
+            )
+            for who in (None, *players)
+            for truth, dare in [(tasks[who, "truth"], tasks[who, "dare"])]
+            if truth.times or dare.times
+        ],
+        jokers=[
+            Jokers(player=who, played=done.times, done=done.total, won=jokers[who, "won"].total)
+            for who in (None, *players)
+            if (done := jokers[who, "done"]).times
+        ],
+        cards=[
+            AvoidedCard(card=card, swapped=avoided - refused, refused=refused)
+            for card, (avoided, refused) in sums.commonest("avoided", AVOIDED_CARDS).items()
+        ],
+        picks_by_seat=[
+            SeatPicks(seat=seat, **luck)
+            for seat in range(MAX_SEATS)
+            if (luck := against_chance(by_seat, None, f"{seat} "))
+        ],
+        picks_by_player=[
+            PlayerPicks(player=who, **luck) for who in players if (luck := against_chance(by_player, who))
+        ],
+    )
+
+
+def against_chance(
+    tallies: Mapping[tuple[str | None, str], Tally], who: str | None, prefix: str = ""
+) -> dict[str, float] | None:
+    picked, chance, variance = (
+        tallies[who, prefix + each].total for each in ("picked", "chance", "variance")
+    )
+    return (
+        {"picked": picked, "expected": chance / CERTAIN, "spread": sqrt(variance) / CERTAIN}
+        if chance
+        else None
+    )
+
+
+GAME = Game(claims, notes=notes, records=("quickest_win", "most_truths", "most_dares"), statistics=statistics)

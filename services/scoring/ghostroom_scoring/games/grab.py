@@ -1,15 +1,20 @@
-"""Awards and reaction times for Geistesblitz Junior. The R, D and H numbers are those of docs/rules.md."""
+"""Awards and statistics for Geistesblitz Junior. The R, D and H numbers are those of docs/rules.md."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
+from typing import get_args
 
-from ghostroom_scoring.game import Claim, Game, counted
-from ghostroom_shared.contracts.cards import OWN_COLOUR, Colour, Friend
-from ghostroom_shared.contracts.prompts import Touch
+from ghostroom_scoring.game import Claim, Feat, Game, Mark, Played, Sums, Tally, counted
+from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR, Colour, Friend
+from ghostroom_shared.contracts.game_statistics import Accuracy, GrabStatistics, ReactionTime
+from ghostroom_shared.contracts.prompts import Input, Touch
 from ghostroom_shared.contracts.sheets import Award
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.values import JsonObject, Seats, Value
+
+INPUTS: tuple[Input, ...] = get_args(Input)
+LONGEST_MS = 60_000  # no race lasts as long, and no stamp may overflow a tally
 
 
 class Options(Value):
@@ -41,13 +46,20 @@ class Round:
         blundered = {touch.seat for touch in taken if touch.friend not in right}
 
         self.scores = record.scores
-        self.right_touches = [touch for touch in tries.values() if touch.friend in right]
+        self.tries = list(tries.values())
+        self.right = right
+        self.right_touches = [touch for touch in self.tries if touch.friend in right]
         self.rightly_taken = [touch for touch in self.right_touches if touch in taken]
         self.too_late = [touch for touch in self.right_touches if touch not in taken]
         self.paid = [touch for touch in self.rightly_taken if touch.seat not in blundered]  # R5, R6
         # The rules forgive a wrong touch that came too late, but it is neither sharp-eyed nor still.
         self.mistaken = {touch.seat for touch in record.touches if touch.friend not in right}
         self.still = set(record.present) - self.mistaken if hands_off else set()
+
+    @property
+    def reactions(self) -> Iterable[Touch]:
+        """Late touches count, or a child who never wins would have no times at all."""
+        return quickest_by_seat(self.right_touches).values()
 
 
 def claims(setup: Setup, records: Sequence[JsonObject]) -> Iterator[Claim]:
@@ -58,17 +70,20 @@ def claims(setup: Setup, records: Sequence[JsonObject]) -> Iterator[Claim]:
     armfuls: Counter[int] = Counter()
     for each in rounds:
         armfuls |= Counter(touch.seat for touch in each.paid)
-    streaks = {seat: longest_rise(each.scores[seat] for each in rounds) for seat in range(len(setup.players))}
     still = Counter(seat for each in rounds for seat in each.still)
     late = Counter(touch.seat for each in rounds for touch in each.too_late)
 
     yield from lightning([touch for each in rounds for touch in each.paid], worth=1)
     yield from counted("sharp_eyes", flawless, worth=1, at_least=3)
-    yield from counted("hot_streak", streaks, worth=0.9, at_least=3)
+    yield from counted("hot_streak", scoring_runs(setup, rounds), worth=0.9, at_least=3)
     yield from counted("armful", armfuls, worth=0.7, at_least=2)
     yield from counted("statue", still, worth=0.6)
     yield from best_friends(taken, worth=0.6)
     yield from counted("so_close", late, worth=0.1)
+
+
+def scoring_runs(setup: Setup, rounds: Sequence[Round]) -> dict[int, int]:
+    return {seat: longest_rise(each.scores[seat] for each in rounds) for seat in range(len(setup.players))}
 
 
 def longest_rise(scores: Iterable[int]) -> int:
@@ -98,9 +113,52 @@ def quickest_by_seat(touches: Iterable[Touch]) -> dict[int, Touch]:
     return quickest
 
 
-def reactions(setup: Setup, record: JsonObject) -> Iterable[Touch]:
-    """Late touches count, or a child who never wins would have no times at all."""
-    return quickest_by_seat(Round(setup, record).right_touches).values()
+def notes(played: Played) -> Iterator[Mark | Feat]:
+    rounds = [Round(played.setup, record) for record in played.records]
+    for each in rounds:
+        for touch in each.tries:
+            yield Mark("touch", touch.seat, touch.friend, touch.friend in each.right)
+        for touch in each.reactions:
+            ms = min(touch.ms, LONGEST_MS)
+            yield Mark("reaction", touch.seat, f"{touch.input} {touch.friend}", round(ms * 1000))
+            if touch.seat not in each.mistaken:  # or hitting everything at once would hold the record
+                yield Feat(f"quickest_{touch.input}", touch.seat, round(ms), lowest_wins=True)
+    for seat, run in scoring_runs(played.setup, rounds).items():
+        if run:
+            yield Feat("longest_run", seat, run)
 
 
-GAME = Game(claims, reactions)
+def statistics(sums: Sums, players: Sequence[str]) -> GrabStatistics:
+    touches, times = sums.of("touch"), sums.of("reaction")
+    rows = list(product((None, *players), (None, *FRIENDS)))
+
+    def among(friend: Friend | None) -> Sequence[Friend]:
+        return [friend] if friend else FRIENDS
+
+    return GrabStatistics(
+        accuracy=[
+            Accuracy(player=who, friend=friend, touches=tally.times, right=tally.total)
+            for who, friend in rows
+            if (tally := together(touches[who, each] for each in among(friend))).times
+        ],
+        reaction_times=[
+            ReactionTime(
+                input=kind, player=who, friend=friend, reactions=tally.times, mean_ms=tally.mean / 1000
+            )
+            for kind, (who, friend) in product(INPUTS, rows)
+            if (tally := together(times[who, f"{kind} {each}"] for each in among(friend))).times
+        ],
+    )
+
+
+def together(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*tallies, strict=True)))
+
+
+GAME = Game(
+    claims,
+    reactions=lambda setup, record: Round(setup, record).reactions,
+    notes=notes,
+    records=("longest_run", *(f"quickest_{kind}" for kind in INPUTS)),
+    statistics=statistics,
+)

@@ -1,0 +1,101 @@
+from sqlalchemy import JSON, Column, Float, ForeignKey, Index, Integer, MetaData, String, Table
+
+from ghostroom_shared.follower import cursor_table
+
+schema = MetaData()
+cursor_table(schema)
+
+games = Table(
+    "games",
+    schema,
+    Column("id", String, primary_key=True),
+    Column("setup", JSON, nullable=False),  # as it was played: `seats` follows merges
+    Column("started", String, nullable=False),
+)
+
+seats = Table(
+    "seats",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("player", String, nullable=False),
+    Index("seats_by_player", "player"),
+)
+
+rounds = Table(
+    "rounds",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("points", JSON, nullable=False),
+    Column("record", JSON, nullable=False),
+)
+
+# Only those of people, in games that were not simulated.
+reactions = Table(
+    "reactions",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("player", String, nullable=False),
+    Column("position", Integer, nullable=False),  # in the log
+    Column("input", String, nullable=False),
+    Column("ms", Float, nullable=False),
+    Index("reactions_by_player", "player", "position"),
+)
+
+forgotten = Table("forgotten", schema, Column("player", String, primary_key=True))
+
+# The rest is for statistics. A `position` there is where a game ended in the log.
+
+outcomes = Table(
+    "outcomes",
+    schema,
+    Column("position", Integer, primary_key=True),
+    Column("game", String, ForeignKey("games.id"), nullable=False),
+    Column("outcome", String, nullable=False),  # as it was counted, so that just that can be taken off again
+    Index("outcomes_by_game", "game", unique=True),
+)
+
+tallies = Table(
+    "tallies",
+    schema,
+    Column("scope", String, primary_key=True),
+    Column("topic", String, primary_key=True),
+    Column("player", String, primary_key=True),
+    Column("detail", String, primary_key=True),
+    Column("times", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+Index("tallies_by_times", tallies.c.scope, tallies.c.topic, tallies.c.times.desc())
+
+# Only those of players who may be listed.
+feats = Table(
+    "feats",
+    schema,
+    Column("position", Integer, primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("scope", String, nullable=False),
+    Column("player", String, nullable=False),
+    Column("rank", Integer, nullable=False),  # the lowest is the record
+    Index("feats_by_rank", "scope", "name", "rank"),
+    Index("feats_by_player", "player", "scope", "name", "rank"),
+    sqlite_with_rowid=False,
+)
+
+standings = Table(
+    "standings",
+    schema,
+    Column("position", Integer, primary_key=True),
+    Column("scope", String, primary_key=True),
+    Column("player", String, primary_key=True),
+    Column("mu", Float, nullable=False),
+    Column("sigma", Float, nullable=False),
+    Column("streak", Integer, nullable=False),
+    Column("longest_streak", Integer, nullable=False),
+    Index("standings_by_player", "scope", "player", "position"),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,36 @@
+"""Where a game is filed, and under which dates."""
+
+from datetime import date, datetime, timedelta
+
+from ghostroom_shared.contracts.statistics import Per, Scope
+from ghostroom_shared.contracts.tables import BOTS
+
+ROOM = "room"  # the key under which the scopes themselves are counted
+ALL_GAMES = "*"
+END_OF_EVENING = timedelta(hours=4)
+
+BOT_IDS = frozenset(bot.id for bot in BOTS)
+
+
+def key_of(scope: Scope) -> str:
+    return f"{scope.game or ALL_GAMES} {scope.preset} {'simulated' if scope.simulated else 'real'}"
+
+
+def scope_at(key: str) -> Scope:
+    game, preset, kind = key.split()
+    return Scope(game=None if game == ALL_GAMES else game, preset=preset, simulated=kind == "simulated")
+
+
+def stand_ins(simulated: bool) -> frozenset[str]:
+    """In a real game a bot only fills a seat."""
+    return frozenset() if simulated else BOT_IDS
+
+
+def evening_of(time: datetime) -> date:
+    """By the clock on the wall, so that it also ends at four when summer time begins or ends."""
+    return (time.astimezone().replace(tzinfo=None) - END_OF_EVENING).date()
+
+
+def periods_of(started: datetime) -> dict[Per, str]:
+    day = started.astimezone().date().isoformat()
+    return {"evening": evening_of(started).isoformat(), "month": day[:7], "year": day[:4]}

@@ -1,0 +1,70 @@
+"""Ratings and streaks depend on every earlier game, so each player's are stored as they stood after each."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from openskill.models import PlackettLuce
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from ghostroom_scoring.schema import standings
+from ghostroom_scoring.statistics.outcome import Finish, Outcome
+
+# Spelled out, so that a new default in the library cannot change anybody's rating.
+MODEL = PlackettLuce(mu=25, sigma=25 / 3, beta=25 / 6, kappa=0.0001, tau=25 / 300)
+
+
+class Standing(NamedTuple):
+    mu: float = MODEL.mu
+    sigma: float = MODEL.sigma
+    streak: int = 0
+    longest_streak: int = 0
+
+    @property
+    def rating(self) -> int:
+        """OpenSkill's cautious estimate, on a scale on which a child who loses is not below zero at once."""
+        return round(1000 + 10 * (self.mu - 3 * self.sigma))
+
+
+LATEST = (
+    select(*(standings.c[name] for name in Standing._fields))
+    .where(standings.c.scope == bindparam("scope"), standings.c.player == bindparam("player"))
+    .order_by(standings.c.position.desc())
+    .limit(bindparam("limit"))
+)
+
+
+def after(before: Mapping[str, Standing], finishes: Mapping[str, Finish]) -> dict[str, Standing]:
+    teams = [[MODEL.rating(before[player].mu, before[player].sigma)] for player in finishes]
+    if len(teams) > 1:  # merging can leave somebody who has played only themselves
+        ranks = [1.0 + sum(other > own for other in finishes.values()) for own in finishes.values()]
+        teams = MODEL.rate(teams, ranks=ranks)
+    now = {}
+    for (player, finish), (skill,) in zip(finishes.items(), teams, strict=True):
+        streak = before[player].streak + 1 if finish.won else 0
+        now[player] = Standing(skill.mu, skill.sigma, streak, max(streak, before[player].longest_streak))
+    return now
+
+
+def latest(connection: Connection, scope: str, player: str, limit: int) -> list[Standing]:
+    """Oldest first."""
+    rows = connection.execute(LATEST, {"scope": scope, "player": player, "limit": limit}).all()
+    return [Standing(*row) for row in reversed(rows)]
+
+
+def carry_on(connection: Connection, outcomes: Iterable[Outcome]) -> None:
+    known: dict[str, dict[str, Standing]] = {}
+    rows = []
+    for outcome in outcomes:
+        finishes = outcome.finishes
+        for scope in outcome.keys:
+            ladder = known.setdefault(scope, {})
+            for player in finishes.keys() - ladder.keys():
+                (ladder[player],) = latest(connection, scope, player, 1) or [Standing()]
+            ladder |= after(ladder, finishes)
+            about = {"position": outcome.position, "scope": scope}
+            rows += [dict(about, player=player, **ladder[player]._asdict()) for player in finishes]
+    connection.execute(insert(standings), rows)
+
+
+def rewind(connection: Connection, position: int) -> None:
+    connection.execute(delete(standings).where(standings.c.position >= position))

@@ -1,0 +1,93 @@
+"""Sums that a game is added to when it ends, and taken off again when it is undone or deleted."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select
+from sqlalchemy.dialects.sqlite import insert
+
+from ghostroom_scoring.game import Tally
+from ghostroom_scoring.schema import tallies
+
+EVERYBODY = ""
+
+
+class Line(NamedTuple):
+    scope: str
+    topic: str
+    player: str
+    detail: str
+
+
+_new = insert(tallies)
+ADD = _new.on_conflict_do_update(
+    index_elements=Line._fields,
+    set_={name: tallies.c[name] + _new.excluded[name] for name in Tally._fields},
+)
+DROP_IF_EMPTY = delete(tallies).where(
+    tallies.c.times == 0, *(tallies.c[name] == bindparam(name) for name in Line._fields)
+)
+
+
+def change(
+    connection: Connection, off: Iterable[tuple[Line, Tally]], on: Iterable[tuple[Line, Tally]]
+) -> None:
+    """Only the difference is written."""
+    changes: defaultdict[Line, list[int]] = defaultdict(lambda: [0, 0])
+    for sign, lines in ((-1, off), (1, on)):
+        for line, (times, total) in lines:
+            sums = changes[line]
+            sums[0] += sign * times
+            sums[1] += sign * total
+    rows = [
+        dict(line._asdict(), times=times, total=total)
+        for line, (times, total) in changes.items()
+        if times or total
+    ]
+    if rows:
+        connection.execute(ADD, rows)
+    if lessened := [line._asdict() for line, (times, _) in changes.items() if times < 0]:
+        connection.execute(DROP_IF_EMPTY, lessened)
+
+
+class Tallies:
+    """Those of one scope. Every question names its players or has a limit, so none grows with the history."""
+
+    def __init__(self, connection: Connection, scope: str, players: Sequence[str] = ()) -> None:
+        self._connection = connection
+        self._scope = scope
+        self._players = players
+
+    def of(
+        self, topic: str, details: Collection[str] | None = None
+    ) -> defaultdict[tuple[str | None, str], Tally]:
+        wanted = [tallies.c.player.in_([EVERYBODY, *self._players])]
+        if details is not None:
+            wanted.append(tallies.c.detail.in_(details))
+        found = self.first(topic, None, wanted, [])
+        return defaultdict(Tally, {(player or None, detail): tally for player, detail, tally in found})
+
+    def commonest(self, topic: str, limit: int) -> dict[str, Tally]:
+        order = [tallies.c.times.desc(), tallies.c.player, tallies.c.detail]
+        return {detail: tally for _, detail, tally in self.first(topic, limit, [], order)}
+
+    def latest(self, topic: str, limit: int, until: str | None = None) -> dict[str, Tally]:
+        """For a topic whose details are dates. Oldest first."""
+        wanted = [tallies.c.player == EVERYBODY, *([tallies.c.detail <= until] if until else [])]
+        found = self.first(topic, limit, wanted, [tallies.c.detail.desc()])
+        return {detail: tally for _, detail, tally in reversed(found)}
+
+    def first(
+        self,
+        topic: str,
+        limit: int | None,
+        wanted: Sequence[ColumnElement[bool]],
+        order: Sequence[ColumnElement[Any]],
+    ) -> list[tuple[str, str, Tally]]:
+        """Players and details, with their tallies."""
+        query = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c.total).where(
+            tallies.c.scope == self._scope, tallies.c.topic == topic, *wanted
+        )
+        rows = self._connection.execute(query.order_by(*order).limit(limit))
+        return [(player, detail, Tally(times, total)) for player, detail, times, total in rows]
