@@ -49,12 +49,15 @@ class Round:
         self.tries = list(tries.values())
         self.right = right
         self.right_touches = [touch for touch in self.tries if touch.friend in right]
-        self.rightly_taken = [touch for touch in self.right_touches if touch in taken]
-        self.too_late = [touch for touch in self.right_touches if touch not in taken]
+        self.rightly_taken = [touch for touch in taken if touch.friend in right]
         self.paid = [touch for touch in self.rightly_taken if touch.seat not in blundered]  # R5, R6
         # The rules forgive a wrong touch that came too late, but it is neither sharp-eyed nor still.
         self.mistaken = {touch.seat for touch in record.touches if touch.friend not in right}
         self.still = set(record.present) - self.mistaken if hands_off else set()
+
+    @property
+    def too_late(self) -> list[Touch]:
+        return [touch for touch in self.right_touches if touch not in self.rightly_taken]
 
     @property
     def reactions(self) -> Iterable[Touch]:

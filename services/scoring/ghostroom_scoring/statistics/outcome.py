@@ -49,7 +49,7 @@ class Outcome(Value):
     @property
     def keys(self) -> tuple[str, str]:
         """Of its own game's scope, and of that of all games."""
-        return key_of(self.scope), key_of(self.scope.but(game=None))
+        return key_of(self.scope), key_of(self.scope, of_all_games=True)
 
     @property
     def finishes(self) -> dict[str, Finish]:

@@ -112,7 +112,7 @@ def _evening(sums: Tallies, scope: Scope, tonight: date) -> Evening | None:
 
 
 def _head_to_head(sums: Tallies, players: Sequence[str]) -> Iterator[Meetings]:
-    met = sums.of("meetings", players)
+    met = sums.among_players("meetings")
     for player, other in permutations(players, 2):
         times, ahead = met[player, other]
         if times:

@@ -12,13 +12,14 @@ END_OF_EVENING = timedelta(hours=4)
 BOT_IDS = frozenset(bot.id for bot in BOTS)
 
 
-def key_of(scope: Scope) -> str:
-    return f"{scope.game or ALL_GAMES} {scope.preset} {'simulated' if scope.simulated else 'real'}"
+def key_of(scope: Scope, of_all_games: bool = False) -> str:
+    game = ALL_GAMES if of_all_games or not scope.game else scope.game
+    return f"{game} {scope.preset} {'simulated' if scope.simulated else 'real'}"
 
 
 def scope_at(key: str) -> Scope:
     game, preset, kind = key.split()
-    return Scope(game=None if game == ALL_GAMES else game, preset=preset, simulated=kind == "simulated")
+    return Scope(game=game, preset=preset, simulated=kind == "simulated")
 
 
 def stand_ins(simulated: bool) -> frozenset[str]:

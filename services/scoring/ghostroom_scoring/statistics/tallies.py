@@ -1,10 +1,10 @@
 """Sums that a game is added to when it ends, and taken off again when it is undone or deleted."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, select
+from sqlalchemy import ColumnElement, Connection, Executable, bindparam, delete, select
 from sqlalchemy.dialects.sqlite import insert
 
 from ghostroom_scoring.game import Tally
@@ -28,6 +28,11 @@ ADD = _new.on_conflict_do_update(
 DROP_IF_EMPTY = delete(tallies).where(
     tallies.c.times == 0, *(tallies.c[name] == bindparam(name) for name in Line._fields)
 )
+LINES = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c.total).where(
+    tallies.c.scope == bindparam("scope"), tallies.c.topic == bindparam("topic")
+)
+OF_PLAYERS = LINES.where(tallies.c.player.in_(bindparam("players")))
+AMONG_PLAYERS = OF_PLAYERS.where(tallies.c.detail.in_(bindparam("players")))
 
 
 def change(
@@ -59,14 +64,12 @@ class Tallies:
         self._scope = scope
         self._players = players
 
-    def of(
-        self, topic: str, details: Collection[str] | None = None
-    ) -> defaultdict[tuple[str | None, str], Tally]:
-        wanted = [tallies.c.player.in_([EVERYBODY, *self._players])]
-        if details is not None:
-            wanted.append(tallies.c.detail.in_(details))
-        found = self.first(topic, None, wanted, [])
-        return defaultdict(Tally, {(player or None, detail): tally for player, detail, tally in found})
+    def of(self, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
+        return self._by_player(OF_PLAYERS, topic)
+
+    def among_players(self, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
+        """For a topic whose details are other players."""
+        return self._by_player(AMONG_PLAYERS, topic)
 
     def commonest(self, topic: str, limit: int) -> dict[str, Tally]:
         order = [tallies.c.times.desc(), tallies.c.player, tallies.c.detail]
@@ -86,8 +89,12 @@ class Tallies:
         order: Sequence[ColumnElement[Any]],
     ) -> list[tuple[str, str, Tally]]:
         """Players and details, with their tallies."""
-        query = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c.total).where(
-            tallies.c.scope == self._scope, tallies.c.topic == topic, *wanted
-        )
-        rows = self._connection.execute(query.order_by(*order).limit(limit))
+        query = LINES.where(*wanted).order_by(*order).limit(limit)
+        rows = self._connection.execute(query, {"scope": self._scope, "topic": topic})
         return [(player, detail, Tally(times, total)) for player, detail, times, total in rows]
+
+    def _by_player(self, query: Executable, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
+        wanted = {"scope": self._scope, "topic": topic, "players": [EVERYBODY, *self._players]}
+        rows = self._connection.execute(query, wanted).all()
+        found = {(player or None, detail): Tally(times, total) for player, detail, times, total in rows}
+        return defaultdict(Tally, found)

@@ -1,3 +1,15 @@
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from ghostroom_dashboard.statistics import NamedStatistics, look_up
+from ghostroom_dashboard.web.visit import ThisVisit
+from ghostroom_shared.contracts.statistics import Selection
 
 router = APIRouter(tags=["statistics"])
+
+
+@router.get("/statistics")
+async def read_the_statistics(visit: ThisVisit, selection: Annotated[Selection, Query()]) -> NamedStatistics:
+    """Of the finished games of one preset, real or simulated. docs/statistics.md defines each figure."""
+    return await look_up(visit.dashboard, selection, visit.language)
