@@ -5,7 +5,7 @@ from shutil import copytree
 import pytest
 
 from ghostroom_ops.demo.past import fill
-from ghostroom_shared.contracts.commands import Undo
+from ghostroom_shared.contracts.commands import StopGame, Undo
 from tests.support.family import gather, play_to_a_win, player_of, spin
 from tests.support.markup import Markup
 from tests.support.parent import Parent
@@ -73,6 +73,19 @@ def test_a_game_counts_the_moment_it_is_won_and_no_longer_once_that_is_undone(ro
 
     room.do(Undo(verdict=tv.table.last_verdict), table=tv.table.id)
     assert parent.api("GET", "/statistics")["games"] == 0
+
+
+@pytest.mark.parametrize("game", ["finger", "grab"])
+def test_a_game_that_is_stopped_before_its_first_round_shows_on_every_page(room, parent, game):
+    room.start_game(game)
+    room.do(StopGame(game=room.table.game.id))
+    for player in ("", room.table.setup.players[0].id):
+        wins, records, own = (
+            read(parent, path, preset="stopped", player=player) for path in (*PAGES[:2], f"{PAGES[0]}/{game}")
+        )
+        assert "Ratings" in wins.text
+        assert "No record has been set yet." in records.text
+        assert "Nobody has" in own.text
 
 
 def test_every_chart_has_a_name_and_its_numbers_in_a_table(demo):

@@ -1,0 +1,60 @@
+import pytest
+from playwright.sync_api import expect
+
+from ghostroom_ops.demo.past import fill
+from tests.support.easel import Easel
+from tests.support.pages import button, unlock
+from tests.support.processes import ghostroom_play
+
+# `misfits` does not look into pictures.
+CUT_OFF = """() => [...document.querySelectorAll(".chart text")].filter((text) => {
+  const [inner, outer] = [text, text.closest(".chart")].map((each) => each.getBoundingClientRect());
+  return text.textContent && (inner.left < outer.left - 2 || inner.right > outer.right + 2);
+}).map((text) => text.textContent)"""
+
+
+@pytest.fixture
+def open_room(tmp_path):
+    fill(tmp_path / "room", 30)
+    with ghostroom_play(tmp_path / "room") as room:
+        yield room
+
+
+def test_a_parent_reads_the_statistics_on_a_small_phone(request, house, open_room, axe):
+    easel, folder = Easel(house, "small-phone"), request.config.getoption("--screenshots")
+    phone = easel.page
+
+    def inspect(name):
+        phone.wait_for_load_state()
+        if folder:
+            easel.photograph(folder / f"statistics-{name}.png")
+        assert easel.misfits(True) + easel.serious_faults(axe) + phone.evaluate(CUT_OFF) == []
+
+    def follow(name):
+        phone.get_by_role("link", name=name, exact=True).click()
+
+    easel.open("/admin/statistics")
+    unlock(phone, open_room)
+    expect(phone.get_by_role("img", name="Games over time")).to_be_visible()
+    inspect("wins")
+    phone.get_by_text("The numbers").first.click()
+    expect(phone.get_by_role("region", name="Games over time").get_by_role("table")).to_be_visible()
+
+    follow("Don’t Point the Finger")
+    expect(phone.get_by_role("img", name="The Hand’s picks by seat")).to_be_visible()
+    inspect("finger")
+    follow("Geistesblitz Junior")
+    expect(phone.get_by_role("img", name="Accuracy for each friend")).to_be_visible()
+    inspect("grab")
+
+    phone.locator("[name=player]").select_option(label="Lotte")
+    button(phone, "Show").click()
+    expect(phone.get_by_role("heading", level=1)).to_have_text("Statistics for Lotte")
+    follow("Deutsch")
+    follow("Rekorde")
+    expect(phone.get_by_role("heading", level=1)).to_have_text("Statistik für Lotte")
+    expect(phone.locator(".records")).not_to_have_count(0)
+    inspect("records")
+    phone.locator(".records a").first.click()
+    expect(phone.locator(".sheet").first).to_contain_text("Lotte")
+    assert easel.strangers() == []
