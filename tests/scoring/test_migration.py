@@ -4,7 +4,9 @@ from pathlib import Path
 from sqlalchemy import text
 
 import ghostroom_scoring
+from ghostroom_scoring.head_starts import FEWEST_ROUNDS
 from ghostroom_shared.storage import open_database
+from tests.support.parent import Parent
 from tests.support.races import Races, head_starts
 
 MIGRATIONS = Path(ghostroom_scoring.__file__).parent / "migrations"
@@ -24,11 +26,37 @@ def test_a_file_from_before_awards_gains_them_and_head_starts_for_its_old_games(
     assert head_starts(room, "dad", "mia") == {"mia": 500}
 
 
-def write_at_revision_0001(folder, sheets):
+def test_a_file_from_before_statistics_gains_them_and_counts_no_reaction_twice(room, tmp_path):
+    game = Races(room, "dad", "mia").run(FEWEST_ROUNDS - 1, dad=900, mia=1400).stop()
+    sheet = room.sheet(game)
+    room.services["scoring"].close()
+    room.kill("scoring")
+    database = empty_file_at("0002", tmp_path)
+    with database.begin() as connection:
+        connection.exec_driver_sql("INSERT INTO games VALUES (?, 2, 1, '{}')", (game,))
+        connection.exec_driver_sql("INSERT INTO rounds VALUES (?, 1, '{}')", (game,))
+        connection.exec_driver_sql("INSERT INTO points VALUES (?, 1, 0, 0, 1, 'right_friend')", (game,))
+        timed = [(game, seat, player) for seat, player in enumerate(("dad", "mia"))]
+        connection.exec_driver_sql("INSERT INTO reactions VALUES (?, 1, ?, ?, 5, 'touch', 900)", timed)
+        connection.exec_driver_sql("UPDATE cursor SET position = ?", (sheet.position,))
+    database.dispose()
+
+    room.start("scoring")
+    assert (room.sheet(game), head_starts(room, "dad", "mia")) == (sheet, {})
+    assert Parent(room).api("GET", "/statistics?preset=stopped")["rounds"] == FEWEST_ROUNDS - 1
+
+
+def empty_file_at(revision, folder):
     (folder / "scoring.db").unlink()
     (folder / "old").mkdir()
-    shutil.copy(MIGRATIONS / "0001_score_sheets.py", folder / "old")
-    database = open_database(folder / "scoring.db", folder / "old")
+    for script in MIGRATIONS.glob("*.py"):
+        if script.name[:4] <= revision:
+            shutil.copy(script, folder / "old")
+    return open_database(folder / "scoring.db", folder / "old")
+
+
+def write_at_revision_0001(folder, sheets):
+    database = empty_file_at("0001", folder)
     with database.begin() as connection:
         assert connection.scalar(text("SELECT version_num FROM alembic_version")) == "0001"
         for sheet in sheets:

@@ -12,6 +12,8 @@ from ghostroom_shared.contracts.values import Count, Id, Value
 
 Per = Literal["evening", "month", "year"]
 
+FIRST_RATING = 1000
+
 
 class Selection(Value):
     game: Id | None = Field(default=None, description="`finger` or `grab`. Both, if it is left out.")

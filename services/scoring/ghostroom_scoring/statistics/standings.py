@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from ghostroom_scoring.schema import standings
 from ghostroom_scoring.statistics.outcome import Finish, Outcome
+from ghostroom_shared.contracts.statistics import FIRST_RATING
 
 # Spelled out, so that a new default in the library cannot change anybody's rating.
 MODEL = PlackettLuce(mu=25, sigma=25 / 3, beta=25 / 6, kappa=0.0001, tau=25 / 300)
@@ -22,7 +23,7 @@ class Standing(NamedTuple):
     @property
     def rating(self) -> int:
         """OpenSkill's cautious estimate, on a scale on which a child who loses is not below zero at once."""
-        return round(1000 + 10 * (self.mu - 3 * self.sigma))
+        return round(FIRST_RATING + 10 * (self.mu - 3 * self.sigma))
 
 
 LATEST = (
