@@ -109,3 +109,8 @@ def test_the_devices_page_is_in_german_and_names_stay_text(room):
     crash = Outcome(counter=1, result="rolled_back", reason="crashed")
     hand.tell(update=UpdateStatus(highest=1, micropython="1.29.0", last=crash))
     assert "zur alten Software zurückgekehrt. Das Gerät ist abgestürzt." in text()
+
+
+def test_changing_the_language_keeps_a_pages_other_parameters(room):
+    page = Visitor(room).get("/admin/history?player=ann&lang=en&player=ben&game=").text
+    assert 'href="?player=ann&amp;player=ben&amp;lang=de"' in page

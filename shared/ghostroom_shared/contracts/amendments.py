@@ -1,18 +1,22 @@
 """Corrections to the past. Each is an entry in the log, so whatever is rebuilt from the log keeps them."""
 
-from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, Field
 
 from ghostroom_shared.contracts.values import Id, Value
 
 NO_TABLE = "history"  # what such an entry has for a table
 
-# Far from the ends of the calendar, where converting to another time zone overflows.
-PlausibleTime = Annotated[
-    AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))
-]
+
+def _plausible(time: AwareDatetime) -> AwareDatetime:
+    """Far from the ends of the calendar, where converting to another time zone overflows."""
+    if not 1970 <= time.year < 2200:
+        raise ValueError("choose a time between 1970 and 2199")
+    return time
+
+
+PlausibleTime = Annotated[AwareDatetime, AfterValidator(_plausible)]
 
 
 class DeleteGame(Value):

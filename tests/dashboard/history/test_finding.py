@@ -13,7 +13,7 @@ from tests.support.visitor import Visitor
 def found(past, **given):
     wanted = Filter(**given)
     games = [game.id for game in past.history.all(wanted)]
-    assert [game.id for game in past.history.latest(0, 100, wanted)] == games[::-1]
+    assert [game.id for game in past.history.latest_summaries(0, 100, wanted)] == games[::-1]
     return " ".join(games)
 
 

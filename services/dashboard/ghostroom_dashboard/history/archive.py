@@ -81,7 +81,10 @@ class History:
             found = self._summaries(connection, games.c.id == game)
             return _with_rounds(connection, found[0]) if found else None
 
-    def latest(self, skip: int, limit: int, wanted: Filter = EVERY_GAME) -> list[GameSummary]:
+    def latest(self, skip: int, limit: int) -> list[GameRecord]:
+        return [record for game in self.latest_summaries(skip, limit) if (record := self.find(game.id))]
+
+    def latest_summaries(self, skip: int, limit: int, wanted: Filter = EVERY_GAME) -> list[GameSummary]:
         page = wanted.ends().order_by(desc("ended_at")).offset(skip).limit(limit)
         with self._database.connect() as connection:
             return self._summaries(connection, games.c.ended_at.in_(page))[::-1]

@@ -27,7 +27,7 @@ class GamesPage(Value):
 
 
 def page_of(dashboard: Dashboard, wanted: WantedPage) -> GamesPage:
-    games = dashboard.history.latest((wanted.page - 1) * GAMES_A_PAGE, GAMES_A_PAGE + 1, wanted)
+    games = dashboard.history.latest_summaries((wanted.page - 1) * GAMES_A_PAGE, GAMES_A_PAGE + 1, wanted)
     return GamesPage(games=games[:GAMES_A_PAGE], next_page=wanted.page + 1 if games[GAMES_A_PAGE:] else None)
 
 

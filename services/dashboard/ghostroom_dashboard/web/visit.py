@@ -60,8 +60,8 @@ class Visit:
 
     def link(self, **changes: object) -> str:
         """To this page, with other parameters. `None` takes one away."""
-        parameters = dict(self._parameters) | {"lang": None} | changes
-        return "?" + urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+        kept = [each for each in self._parameters.multi_items() if each[0] not in ("lang", *changes)]
+        return "?" + urlencode([each for each in (*kept, *changes.items()) if each[1] not in (None, "")])
 
     def page(self, template: str, status: int = 200, **context: object) -> Response:
         html = rendering.page(template, self.language, way_back=self.way_back, link=self.link, **context)
