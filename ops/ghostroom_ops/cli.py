@@ -50,6 +50,24 @@ def play(
 
 
 @app.command()
+def demo(
+    host: Host = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8765, or a free one if that is taken.")] = None,
+    broker: Broker = None,
+    seed: Annotated[int | None, typer.Option(help="Another seed makes up another year.")] = None,
+    data_dir: Annotated[
+        Path | None, typer.Option(help="A new or empty folder to keep it in. Default: a temporary one.")
+    ] = None,
+) -> None:
+    """Open a throwaway room with a made-up family, a year of their games and one in progress."""
+    from ghostroom_ops.demo.showing import show
+
+    # A broker that the environment names is the real room's, and two rooms cannot share one.
+    settings = prepare("ghostroom", host=host, port=port, broker=broker or "auto", seed=seed)
+    show(settings, data_dir, may_move=port is None)
+
+
+@app.command()
 def service(
     name: ServiceName, host: Host = None, port: Port = None, broker: Broker = None, data_dir: DataDir = None
 ) -> None:

@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     device_listener: str | None = None  # that listener as mqtt://…, for the bridge to manage its accounts
     seed: int | None = None  # makes every shuffle and draw predictable: for simulations only
     bridge_speed: float = Field(default=1, ge=1, le=100)  # hurries the bridge's clock: likewise
+    demo_pin: str | None = None  # set by `ghostroom demo`, whose pages say what they are and show it
     piper: bool = False  # reads aloud with Piper's usual voices, which are downloaded unless in `voice_dir`
     voice_en: str | None = None  # naming a voice turns Piper on for that language
     voice_de: str | None = None

@@ -49,5 +49,9 @@ def test_voice_turns_piper_on_and_the_other_arguments_go_through(play):
     ]
 
 
+def test_demo_opens_the_demo_in_place_of_the_room(play):
+    assert play("--port", "80", "--demo") == ["install play", "piper=", "demo", "--port", "80"]
+
+
 def test_the_room_opens_even_if_piper_cannot_be_installed(play):
     assert play("--voice", FAILS="voice") == ["install play", "piper=1", "play"]

@@ -35,11 +35,13 @@ class Bots:
         mistakes: float,
         plays_at: Callable[[TableState], bool],
         with_pads: bool = True,
+        for_people_too: bool = False,
     ) -> None:
         self._around = around
         self._mistakes = mistakes
         self._plays_at = plays_at
         self._with_pads = with_pads
+        self._for_people_too = for_people_too
         self._pads: dict[str, BotPad] = {}
         self._intents: dict[str, Intent] = {}
         self._positions: dict[str, int] = {}
@@ -51,6 +53,9 @@ class Bots:
             self._leave(table)
 
     def _on_table(self, table: TableState) -> None:
+        if self._for_people_too:
+            stand_ins = tuple(player.but(bot=True) for player in table.setup.players)
+            table = table.but(setup=table.setup.but(players=stand_ins))
         seats = [seat for seat, player in enumerate(table.setup.players) if player.bot]
         if not (seats and table.prompt and self._plays_at(table)):
             self._leave(table.id)

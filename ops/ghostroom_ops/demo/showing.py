@@ -1,0 +1,102 @@
+"""`ghostroom demo`."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ghostroom_dashboard.pin import Pin
+from ghostroom_ops.demo.past import fill
+from ghostroom_ops.demo.tonight import LOOK_SECONDS, TABLE, Tonight
+from ghostroom_ops.room import open_room
+from ghostroom_ops.stored import database_of
+from ghostroom_shared.clock import LoopClock
+from ghostroom_shared.network import free_port, listen, room_url
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.process import as_service, connected, forever, run
+from ghostroom_shared.settings import Settings
+
+GAMES = 160
+PIN = "1234"
+SIGHTS = {
+    "The game in progress": f"/tv/{TABLE}",
+    "History and replays": "/admin/history",
+    "Statistics": "/admin/statistics",
+    "Players": "/admin/players",
+    "Cards": "/admin/cards",
+}
+
+
+def show(settings: Settings, data_dir: Path | None, may_move: bool) -> None:
+    """`settings` name the user's own data folder, which is left alone. `may_move` is to another port."""
+    settings = _on_a_free_port(settings, may_move)
+    _interrupt_on_signals()
+    with suppress(KeyboardInterrupt), _empty_folder(data_dir, own=settings.data_dir) as folder:
+        print("Making up a year of family evenings…", flush=True)
+        fill(folder, GAMES, settings.seed or 0)
+        apart = {"data_dir": folder, "demo_pin": PIN, "device_port": None, "device_listener": None}
+        run(lambda: _keep_open(settings.model_copy(update=apart), is_kept=data_dir is not None))
+
+
+async def give_pin(data_dir: Path) -> None:
+    with database_of("dashboard", data_dir) as database:
+        await Pin(database, LoopClock()).set_first("no browser", PIN)
+
+
+async def _keep_open(settings: Settings, is_kept: bool) -> None:
+    await give_pin(settings.data_dir)
+    async with open_room(settings) as room, connected(TABLE, room.settings, as_service(Tonight)) as tonight:
+        while not (tonight.table and tonight.table.prompt):
+            await asyncio.sleep(LOOK_SECONDS)
+        _welcome(room.settings, is_kept)
+        try:
+            await forever()
+        finally:
+            if is_kept:  # whoever is left in a game can be neither merged nor forgotten
+                await tonight.clear_up()
+
+
+def _welcome(settings: Settings, is_kept: bool) -> None:
+    url = room_url(settings)
+    print(f"\nThe demo is open at {url}\nThe parent's PIN is {PIN}.\n")
+    for sight, path in SIGHTS.items():
+        print(f"  {sight:<22}{url}{path}")
+    fate = "keeps" if is_kept else "removes"
+    print(f"\nThe family is made up. Ctrl-C closes the room and {fate} {settings.data_dir}.")
+    sys.stdout.flush()
+
+
+def _on_a_free_port(settings: Settings, may_move: bool) -> Settings:
+    try:
+        listen(settings.host, settings.port).close()
+    except Problem:
+        if not may_move:
+            raise
+        # A public address would lead to whatever has the usual port.
+        moved = settings.model_copy(update={"port": free_port(), "public_url": None})
+        return _on_a_free_port(moved, may_move=False)
+    return settings
+
+
+def _interrupt_on_signals() -> None:
+    """So that the folder goes however the demo is ended, the closing of its terminal included."""
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
+@contextmanager
+def _empty_folder(named: Path | None, own: Path) -> Iterator[Path]:
+    if named is None:
+        with TemporaryDirectory(prefix="ghostroom-demo-") as folder:
+            yield Path(folder)
+    elif named.resolve().is_relative_to(own.resolve()):
+        raise Problem(f"The demo keeps out of your own data folder, {own}; choose another --data-dir.")
+    elif named.exists() and (not named.is_dir() or any(named.iterdir())):
+        raise Problem(f"The demo needs a new or empty folder, and {named} is neither.")
+    else:
+        yield named

@@ -1,0 +1,81 @@
+"""The demo's table, at which bots stand in for the family and one game follows another."""
+
+from functools import partial
+from pathlib import Path
+
+from ghostroom_dashboard.players import Players
+from ghostroom_ops.bots import Bots
+from ghostroom_ops.stored import database_of
+from ghostroom_shared import topics
+from ghostroom_shared.clock import every
+from ghostroom_shared.contracts.commands import (
+    Action,
+    ChooseGame,
+    CloseTable,
+    Gather,
+    OpenTable,
+    SitDown,
+    StartGame,
+)
+from ghostroom_shared.contracts.tables import BOTS, Player, Setup, TableState
+from ghostroom_shared.contracts.values import MIN_SEATS
+from ghostroom_shared.courier import HOST, Courier, new_command, reply_to
+from ghostroom_shared.process import Surroundings
+
+TABLE = "demo"
+SEATED = 3  # the others stay free to be merged and forgotten
+MISTAKES = 0.2
+LOOK_SECONDS = 0.5
+APPLAUSE_SECONDS = 15
+
+
+class Tonight:
+    """Goes by how the table stands, since a visitor with the PIN may stop its game or take its seats away."""
+
+    def __init__(self, around: Surroundings) -> None:
+        self._around = around
+        self._bots = Bots(around, MISTAKES, lambda table: table.id == TABLE, for_people_too=True)
+        self._courier = Courier(TABLE, around.bus, around.clock)
+        self._is_over = False
+        self._next_game = "finger"
+        self._playing_at = around.clock.now()
+        every(around.clock, LOOK_SECONDS, self._look)
+
+    @property
+    def table(self) -> TableState | None:
+        return self._bots.tables.states.get(TABLE)
+
+    def close(self) -> None:
+        self._bots.close()
+
+    async def clear_up(self) -> None:
+        self._is_over = True
+        await reply_to(partial(self._courier.send, TABLE, CloseTable(), HOST))
+
+    def _look(self) -> None:
+        if self._is_over:
+            return
+        if self.table and self.table.prompt:
+            self._next_game = "grab" if self.table.setup.game == "finger" else "finger"
+            self._playing_at = self._around.clock.now()
+        elif action := self._towards_a_game(self.table):
+            self._around.bus.publish(topics.COMMAND, new_command(TABLE, action, HOST), TABLE)
+
+    def _towards_a_game(self, table: TableState | None) -> Action | None:
+        if table is None:
+            return OpenTable(setup=_with_the_family(self._next_game, self._around.settings.data_dir))
+        if table.game:
+            return Gather() if self._around.clock.now() - self._playing_at > APPLAUSE_SECONDS else None
+        if table.setup.game != self._next_game:
+            return ChooseGame(game=self._next_game)
+        if len(table.setup.players) < MIN_SEATS:
+            return SitDown(player=next(bot for bot in BOTS if bot not in table.setup.players))
+        return StartGame()
+
+
+def _with_the_family(game: str, data_dir: Path) -> Setup:
+    with database_of("dashboard", data_dir) as database:
+        players = Players(database)
+        seated = tuple(Player(id=regular.id) for regular in players.regulars()[:SEATED])
+        setup = Setup(game=game, players=seated, simulated=True)
+        return setup.but(audience=players.audience(setup))
