@@ -6,13 +6,14 @@ import json
 import sys
 from collections.abc import Callable, Coroutine
 
-from ghostroom_ops.benchmarks import fairness, hand, power_cuts
+from ghostroom_ops.benchmarks import fairness, hand, history, power_cuts
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_shared.problems import Problem
 
 BENCHMARKS: dict[str, Callable[[], Coroutine[None, None, Findings]]] = {
     "fairness": fairness.measure,
     "hand": hand.measure,
+    "history": history.measure,
     "power-cuts": power_cuts.measure,
 }
 
@@ -30,4 +31,5 @@ def main() -> None:
     print(json.dumps(findings.figures))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""Rooms with many years of games, made by telling one made-up year again and again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from sqlalchemy import insert, select
+
+from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.store import Store, players
+from ghostroom_deck import action_cards
+from ghostroom_ops.demo.past import FOLLOWERS, catch_up, made_up, write_log
+from ghostroom_ops.demo.playing import Line
+from ghostroom_shared.contracts.cards import Audience
+from ghostroom_shared.contracts.commands import OpenTable
+from ghostroom_shared.contracts.log import Fact, GameStarted
+
+YEAR = timedelta(weeks=53)  # so that a Saturday stays one, and no two years overlap
+
+
+class Game(NamedTuple):
+    id: str
+    name: str
+    rounds: int
+    lines: list[Line]
+
+
+@dataclass(frozen=True)
+class Year:
+    games: list[Game]
+    profiles: list[dict[str, object]]
+
+    @property
+    def guests(self) -> list[str]:
+        return [str(profile["id"]) for profile in self.profiles if profile["guest"]]
+
+    @property
+    def regulars(self) -> list[str]:
+        return [str(profile["id"]) for profile in self.profiles if not profile["guest"]]
+
+    def roles(self, years: int) -> dict[str, str]:
+        """What each id stands for, in a room with so many years."""
+        yearly = dict.fromkeys(self.guests, "GUEST") | {game.id: game.name.upper() for game in self.games}
+        return (
+            {retold(name, ago): role for name, role in yearly.items() for ago in range(years)}
+            | dict.fromkeys(self.regulars, "REGULAR")
+            | {card.id: "CARD" for card in action_cards.library(Audience(youngest=18))}
+        )
+
+
+def retold(name: str, years_ago: int) -> str:
+    """The id that a game or a guest has in that year, in every room."""
+    return f"{name}-{years_ago}"
+
+
+def play_a_year(games: int, seed: int) -> Year:
+    with TemporaryDirectory(prefix="ghostroom-") as folder:
+        database = Store(Path(folder)).database
+        story = made_up(games, Random(seed), simulated=False, now=datetime.now(UTC))
+        played = list(map(_abridged, story(Players(database), "past")))
+        with database.connect() as connection:
+            profiles = [row._asdict() | {"number": None} for row in connection.execute(select(players))]
+        database.dispose()
+    return Year(played, profiles)
+
+
+def store_years(year: Year, rooms: Mapping[Path, int]) -> None:
+    """Each folder gets so many years. The followers work side by side, since they take the longest."""
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
+        jobs = []
+        for data_dir, years in sorted(rooms.items(), key=lambda room: -room[1]):
+            write_log(data_dir, _games(year, years))
+            _enrol(data_dir, year, years)
+            jobs += [workers.submit(catch_up, follower, data_dir) for follower in FOLLOWERS]
+        for job in jobs:
+            job.result()
+
+
+def _abridged(lines: list[Line]) -> Game:
+    opening, last = lines[0].command.action, lines[-1].entry.game
+    assert isinstance(opening, OpenTable)
+    assert last is not None
+    return Game(last.id, opening.setup.game, last.rounds, list(filter(_matters, lines)))
+
+
+def _matters(line: Line) -> bool:
+    """To a follower: facts do, and the history keeps a penalty's wording once it is shown."""
+    match line.entry.game and line.entry.game.board:
+        case {"wording": {"penalty": _}}:
+            return True
+    return bool(line.entry.facts)
+
+
+def _enrol(data_dir: Path, year: Year, years: int) -> None:
+    regulars = [profile for profile in year.profiles if not profile["guest"]]
+    guests = [
+        profile | {"id": retold(str(profile["id"]), ago)}
+        for ago in reversed(range(years))
+        for profile in year.profiles
+        if profile["guest"]
+    ]
+    database = Store(data_dir).database
+    with database.begin() as connection:
+        connection.execute(insert(players), regulars + guests)
+    database.dispose()
+
+
+def _games(year: Year, years: int) -> Iterator[list[Line]]:
+    head, guests = 0, year.guests
+    for ago in reversed(range(years)):
+        for *_, lines in year.games:
+            yield [_moved(line, position, ago, guests) for position, line in enumerate(lines, head + 1)]
+            head += len(lines)
+
+
+def _moved(line: Line, position: int, ago: int, guests: Sequence[str]) -> Line:
+    entry = line.entry
+    game = entry.game and entry.game.but(id=retold(entry.game.id, ago))
+    facts = tuple(_recast(fact, ago, guests) for fact in entry.facts)
+    return Line(
+        entry.but(position=position, at=entry.at - ago * YEAR, game=game, facts=facts),
+        line.command.but(id=retold(line.command.id, ago)),
+    )
+
+
+def _recast(fact: Fact, ago: int, guests: Sequence[str]) -> Fact:
+    if not isinstance(fact, GameStarted):
+        return fact
+    text = fact.model_dump_json()  # the options name players too
+    for guest in guests:
+        text = text.replace(guest, retold(guest, ago))
+    return GameStarted.model_validate_json(text)
