@@ -59,7 +59,8 @@ def test_a_newcomer_reaches_everything_and_ctrl_c_leaves_nothing_behind(environm
                 page = browser.get(sight, follow_redirects=True)
                 assert page.status_code == 200, sight
                 assert "This is a demo." in page.text
-            assert str(GAMES) in browser.get("/admin/history").text
+            assert "Our own" in browser.get("/admin/cards").text
+            assert len(browser.get("/admin/history/export/games.jsonl").text.splitlines()) >= GAMES
         children = demo.children
 
         demo.process.send_signal(signal.SIGINT)

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI
+from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from starlette.routing import compile_path
 
-from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from ghostroom_dashboard.web import admin
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years

@@ -10,15 +10,17 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from ghostroom_deck.library import Library
 from sqlalchemy import insert, select
 
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import Store, players
-from ghostroom_deck import action_cards
+from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import FOLLOWERS, catch_up, made_up, write_log
 from ghostroom_ops.demo.playing import Line
-from ghostroom_shared.contracts.cards import Audience
+from ghostroom_ops.stored import database_of
 from ghostroom_shared.contracts.commands import OpenTable
+from ghostroom_shared.contracts.library import Search
 from ghostroom_shared.contracts.log import Fact, GameStarted
 
 YEAR = timedelta(weeks=53)  # so that a Saturday stays one, and no two years overlap
@@ -35,6 +37,8 @@ class Game(NamedTuple):
 class Year:
     games: list[Game]
     profiles: list[dict[str, object]]
+    cards: list[str]
+    deck: bytes  # its file, so that the family's cards have the same ids in every room
 
     @property
     def guests(self) -> list[str]:
@@ -50,7 +54,7 @@ class Year:
         return (
             {retold(name, ago): role for name, role in yearly.items() for ago in range(years)}
             | dict.fromkeys(self.regulars, "REGULAR")
-            | {card.id: "CARD" for card in action_cards.library(Audience(youngest=18))}
+            | dict.fromkeys(self.cards, "CARD")
         )
 
 
@@ -67,7 +71,10 @@ def play_a_year(games: int, seed: int) -> Year:
         with database.connect() as connection:
             profiles = [row._asdict() | {"number": None} for row in connection.execute(select(players))]
         database.dispose()
-    return Year(played, profiles)
+        add_their_cards(Path(folder))
+        with database_of("deck", Path(folder)) as deck:
+            cards = [card.id for card in Library(deck).shelf().search(Search())]
+        return Year(played, profiles, cards, Path(folder, "deck.db").read_bytes())
 
 
 def store_years(year: Year, rooms: Mapping[Path, int]) -> None:
@@ -77,6 +84,7 @@ def store_years(year: Year, rooms: Mapping[Path, int]) -> None:
         for data_dir, years in sorted(rooms.items(), key=lambda room: -room[1]):
             write_log(data_dir, _games(year, years))
             _enrol(data_dir, year, years)
+            (data_dir / "deck.db").write_bytes(year.deck)
             jobs += [workers.submit(catch_up, follower, data_dir) for follower in FOLLOWERS]
         for job in jobs:
             job.result()

@@ -1,9 +1,11 @@
 """The made-up family and its guests."""
 
+from pathlib import Path
 from random import Random
 
 from ghostroom_dashboard.avatars import AVATARS, Avatar
 from ghostroom_dashboard.players import AGE_BANDS, AgeBand, Players
+from ghostroom_ops.cards import import_file
 from ghostroom_shared.contracts.cards import FRIENDS, Friend
 from ghostroom_shared.contracts.prompts import Input
 from ghostroom_shared.contracts.tables import BOTS, Player
@@ -62,6 +64,10 @@ GUEST_NAMES = (
     *("Ada", "Amir", "Ben", "Chloé", "Emil", "Farah", "Greta", "Hugo", "Ida", "Jun", "Kofi", "Leni"),
     *("Mateo", "Noor", "Oskar", "Priya", "Ravi", "Sofia", "Uncle Max", "Tante Jo", "Yuki", "Zoë"),
 )
+
+
+def add_their_cards(data_dir: Path) -> None:
+    import_file(Path(__file__).parent / "our-cards.csv", "Our own", preview=False, data_dir=data_dir)
 
 
 def some_guest(luck: Random) -> Character:

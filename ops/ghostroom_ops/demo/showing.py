@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ghostroom_dashboard.pin import Pin
+from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import fill
 from ghostroom_ops.demo.tonight import LOOK_SECONDS, TABLE, Tonight
 from ghostroom_ops.room import open_room
@@ -37,6 +38,7 @@ def show(settings: Settings, data_dir: Path | None, may_move: bool) -> None:
     with suppress(KeyboardInterrupt), _empty_folder(data_dir, own=settings.data_dir) as folder:
         print("Making up a year of family evenings…", flush=True)
         fill(folder, GAMES, settings.seed or 0)
+        add_their_cards(folder)
         apart = {"data_dir": folder, "demo_pin": PIN, "device_port": None, "device_listener": None}
         run(lambda: _keep_open(settings.model_copy(update=apart), is_kept=data_dir is not None))
 
