@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
@@ -82,7 +83,7 @@ def store_years(year: Year, rooms: Mapping[Path, int]) -> None:
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
         jobs = []
         for data_dir, years in sorted(rooms.items(), key=lambda room: -room[1]):
-            write_log(data_dir, _games(year, years))
+            write_log(data_dir, partial(_games, year, years))
             _enrol(data_dir, year, years)
             (data_dir / "deck.db").write_bytes(year.deck)
             jobs += [workers.submit(catch_up, follower, data_dir) for follower in FOLLOWERS]
@@ -119,7 +120,7 @@ def _enrol(data_dir: Path, year: Year, years: int) -> None:
     database.dispose()
 
 
-def _games(year: Year, years: int) -> Iterator[list[Line]]:
+def _games(year: Year, years: int, *_room: object) -> Iterator[list[Line]]:
     head, guests = 0, year.guests
     for ago in reversed(range(years)):
         for *_, lines in year.games:
