@@ -3,7 +3,6 @@
 import asyncio
 import json
 import math
-import re
 import sys
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -15,9 +14,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI
-from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from starlette.routing import compile_path
 
+from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from ghostroom_dashboard.web import admin
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years
@@ -34,7 +33,8 @@ YEARS = (2, 20)
 REQUESTS = 60  # of each page, in each room
 SEED = 1
 SHOWN = 12
-UNFINISHED = re.compile(r'still being added up|class="refusal"')
+UNFINISHED = "still being added up"
+REFUSED_MERGE = b"have played against each other"  # a page too, and one that has to search the history
 
 
 class Parent:
@@ -57,12 +57,12 @@ class Parent:
         self._connection.request("GET", address, headers=self._headers)
         response = self._connection.getresponse()
         body = response.read()
-        if response.status != 200:
+        if response.status != 200 and REFUSED_MERGE not in body:
             raise Problem(f"{address} answered {response.status}.")
         if response.getheader("Content-Disposition", "").startswith("attachment"):
             self.downloads.add(address)
             return ""
-        if "<h1" not in (page := body.decode()) or UNFINISHED.search(page):
+        if "<h1" not in (page := body.decode()) or UNFINISHED in page:
             raise Problem(f"{address} answered without its content.")
         return page
 
@@ -180,7 +180,8 @@ def _far_corners(year: Year, years: int) -> dict[str, str]:
         "the end of its replay": f"/admin/history/{longest}/replay?round=999&step=-1",
         "the keenest player's statistics": f"/admin/statistics?player={keenest}",
         "the first guest's statistics": f"/admin/statistics?player={guest}",
-        "merging the two keenest": f"/admin/players/{keenest}/merge?into={second}",
+        "merging two guests": f"/admin/players/{guest}/merge?into={retold(year.guests[-1], 0)}",
+        "not merging the two keenest": f"/admin/players/{keenest}/merge?into={second}",
     }
 
 

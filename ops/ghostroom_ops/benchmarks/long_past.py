@@ -11,17 +11,17 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from ghostroom_deck.library import Library
 from sqlalchemy import insert, select
 
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import Store, players
+from ghostroom_deck.library import Library
 from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import FOLLOWERS, catch_up, made_up, write_log
 from ghostroom_ops.demo.playing import Line
 from ghostroom_ops.stored import database_of
 from ghostroom_shared.contracts.commands import OpenTable
-from ghostroom_shared.contracts.library import Search
+from ghostroom_shared.contracts.library import LibraryCard, Search
 from ghostroom_shared.contracts.log import Fact, GameStarted
 
 YEAR = timedelta(weeks=53)  # so that a Saturday stays one, and no two years overlap
@@ -38,7 +38,7 @@ class Game(NamedTuple):
 class Year:
     games: list[Game]
     profiles: list[dict[str, object]]
-    cards: list[str]
+    cards: list[LibraryCard]
     deck: bytes  # its file, so that the family's cards have the same ids in every room
 
     @property
@@ -55,7 +55,10 @@ class Year:
         return (
             {retold(name, ago): role for name, role in yearly.items() for ago in range(years)}
             | dict.fromkeys(self.regulars, "REGULAR")
-            | dict.fromkeys(self.cards, "CARD")
+            | {
+                card.id: "REWORDED" if card.reworded else "CARD" if card.built_in else "OWN"
+                for card in self.cards
+            }
         )
 
 
@@ -74,7 +77,7 @@ def play_a_year(games: int, seed: int) -> Year:
         database.dispose()
         add_their_cards(Path(folder))
         with database_of("deck", Path(folder)) as deck:
-            cards = [card.id for card in Library(deck).shelf().search(Search())]
+            cards = Library(deck).shelf().search(Search())
         return Year(played, profiles, cards, Path(folder, "deck.db").read_bytes())
 
 

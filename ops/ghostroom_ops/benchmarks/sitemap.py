@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from html.parser import HTMLParser
+from itertools import combinations_with_replacement
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from ghostroom_shared.problems import Problem
@@ -58,13 +59,21 @@ class WaysOn(HTMLParser):
 
 
 def explore(read: Callable[[str], str], starts: list[str], roles: Mapping[str, str]) -> dict[str, str]:
-    """An address for each kind of page. Ids of one role make pages of one kind, and so do all numbers."""
+    """Addresses by their kind. Ids of one role are of one kind, and so are all numbers.
+
+    Filters multiply, so a page counts only for a parameter, or a pair of them, that is new to its path.
+    """
     found: dict[str, str] = {}
+    tried: set[tuple[str, ...]] = set()
     waiting = deque(starts)
     while waiting:
         address = waiting.popleft()
-        if (kind := _kind_of(address, roles)) in found:
+        kind = _kind_of(address, roles)
+        path, _, query = kind.partition("?")
+        pairs = {(path, *pair) for pair in combinations_with_replacement(query.split("&"), 2)}
+        if pairs <= tried:
             continue
+        tried |= pairs
         found[kind] = address
         if len(found) > MOST_KINDS:
             raise Problem(f"There is no end to pages like {kind}; give their ids a role.")

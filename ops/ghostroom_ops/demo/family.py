@@ -5,8 +5,11 @@ from random import Random
 
 from ghostroom_dashboard.avatars import AVATARS, Avatar
 from ghostroom_dashboard.players import AGE_BANDS, AgeBand, Players
+from ghostroom_deck.library import Library
 from ghostroom_ops.cards import import_file
+from ghostroom_ops.stored import database_of
 from ghostroom_shared.contracts.cards import FRIENDS, Friend
+from ghostroom_shared.contracts.library import Edit, LibraryRequest, Search
 from ghostroom_shared.contracts.prompts import Input
 from ghostroom_shared.contracts.tables import BOTS, Player
 from ghostroom_shared.contracts.values import Language, Value
@@ -67,7 +70,13 @@ GUEST_NAMES = (
 
 
 def add_their_cards(data_dir: Path) -> None:
+    """A pack of their own, and a built-in card with a penalty that they like better."""
     import_file(Path(__file__).parent / "our-cards.csv", "Our own", preview=False, data_dir=data_dir)
+    with database_of("deck", data_dir) as database:
+        library = Library(database)
+        card = next(card for card in library.shelf().search(Search()) if card.built_in)
+        draft = card.draft.but(penalty="Do Papa’s famous sneeze, in slow motion.", translations={})
+        library.answer(LibraryRequest(wish=Edit(card=card.id, draft=draft)))
 
 
 def some_guest(luck: Random) -> Character:
