@@ -12,9 +12,9 @@ from ghostroom_shared.problems import Problem
 
 
 def test_every_admin_page_is_found_and_answers_in_both_rooms():
-    findings = asyncio.run(measure(games_a_year=24, years=(1, 3), requests=1))
+    findings = asyncio.run(measure(games_a_year=24, years=(2, 3), requests=1))
 
-    assert (findings.figures["games_compared_with"], findings.figures["games"]) == (24, 72)
+    assert (findings.figures["games_compared_with"], findings.figures["games"]) == (48, 72)
     assert findings.figures["pages"] > 50
     assert 0 < findings.figures["growth"] <= findings.figures["worst_growth"]
     assert f"→ {findings.figures['slowest_page_p95_ms']:5.1f} ms" in findings.table[1][1]

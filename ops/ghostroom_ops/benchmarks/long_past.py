@@ -55,10 +55,8 @@ class Year:
         return (
             {retold(name, ago): role for name, role in yearly.items() for ago in range(years)}
             | dict.fromkeys(self.regulars, "REGULAR")
-            | {
-                card.id: "REWORDED" if card.reworded else "CARD" if card.built_in else "OWN"
-                for card in self.cards
-            }
+            | {card.id: "CARD" if card.built_in else "OWN" for card in self.cards}
+            | {card.id: "REWORDED" for card in self.cards if card.reworded}
         )
 
 
