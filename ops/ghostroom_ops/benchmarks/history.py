@@ -33,7 +33,7 @@ YEARS = (2, 20)
 REQUESTS = 60  # of each page, in each room
 SEED = 1
 SHOWN = 12
-UNFINISHED = "still being added up"
+NO_CONTENT = ("still being added up", "Nothing to count yet", "will be kept here", "no older games")
 REFUSED_MERGE = b"have played against each other"  # a page too, and one that has to search the history
 
 
@@ -62,7 +62,7 @@ class Parent:
         if response.getheader("Content-Disposition", "").startswith("attachment"):
             self.downloads.add(address)
             return ""
-        if "<h1" not in (page := body.decode()) or UNFINISHED in page:
+        if "<h1" not in (page := body.decode()) or any(excuse in page for excuse in NO_CONTENT):
             raise Problem(f"{address} answered without its content.")
         return page
 
@@ -155,6 +155,8 @@ def _time_every_page(
     pages |= {name: (near[name], far[name]) for name in near}
 
     long.show_pin()
+    for _, address in pages.values():  # exploring has compiled only the other room's templates
+        long.read(address)
     times: dict[str, list[list[float]]] = {page: [[], []] for page in pages}
     for turn in range(requests):
         for page, addresses in pages.items():

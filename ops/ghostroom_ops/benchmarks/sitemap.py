@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from html.parser import HTMLParser
-from itertools import combinations_with_replacement
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from ghostroom_shared.problems import Problem
@@ -59,21 +58,16 @@ class WaysOn(HTMLParser):
 
 
 def explore(read: Callable[[str], str], starts: list[str], roles: Mapping[str, str]) -> dict[str, str]:
-    """Addresses by their kind. Ids of one role are of one kind, and so are all numbers.
-
-    Filters multiply, so a page counts only for a parameter, or a pair of them, that is new to its path.
-    """
+    """Addresses by their kind. Ids of one role are of one kind, and so are all numbers."""
     found: dict[str, str] = {}
-    tried: set[tuple[str, ...]] = set()
+    tried: set[tuple[str, object]] = set()
     waiting = deque(starts)
     while waiting:
         address = waiting.popleft()
         kind = _kind_of(address, roles)
-        path, _, query = kind.partition("?")
-        pairs = {(path, *pair) for pair in combinations_with_replacement(query.split("&"), 2)}
-        if pairs <= tried:
+        if _traits(kind) <= tried:
             continue
-        tried |= pairs
+        tried |= _traits(kind)
         found[kind] = address
         if len(found) > MOST_KINDS:
             raise Problem(f"There is no end to pages like {kind}; give their ids a role.")
@@ -83,6 +77,14 @@ def explore(read: Callable[[str], str], starts: list[str], roles: Mapping[str, s
             if parts.path.startswith("/admin/") and not parts.netloc:
                 waiting.append(parts.path + (f"?{urlencode(asked)}" if asked else ""))
     return found
+
+
+def _traits(kind: str) -> set[tuple[str, object]]:
+    """Filters multiply, so a page counts only for a new filter, a new scope or a new number of filters."""
+    path, _, query = kind.partition("?")
+    asked = query.split("&")
+    scope = tuple(each for each in asked if each.startswith(("game=", "preset=")))
+    return {(path, trait) for trait in (*asked, scope, len(asked))}
 
 
 def _kind_of(address: str, roles: Mapping[str, str]) -> str:
