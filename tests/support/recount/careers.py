@@ -1,0 +1,81 @@
+"""Wins, streaks, ratings and meetings."""
+
+from itertools import groupby, permutations
+from math import exp, sqrt
+
+from tests.support.recount.seats import final_scores, games_of, has_won
+
+NEWCOMER = (25, 25 / 3)
+BETA, TAU, KAPPA = 25 / 6, 25 / 300, 0.0001
+
+
+def wins(player, games):
+    own = games_of(player, games)
+    return {"player": player, "games": len(own), "wins": sum(has_won(player, game) for game in own)}
+
+
+def careers(players, games):
+    skills = skills_after_each(games)
+    return [
+        wins(player, games)
+        | streaks([has_won(player, game) for game in games_of(player, games)])
+        | ratings(skills[player])
+        for player in players
+    ]
+
+
+def runs(truths):
+    """The lengths of the unbroken runs of True."""
+    return [len(list(run)) for truth, run in groupby(truths) if truth]
+
+
+def streaks(won):
+    return {"streak": runs(won)[-1] if won[-1] else 0, "longest_streak": max(runs(won), default=0)}
+
+
+def ratings(skills):
+    shown = [round(1000 + 10 * (mu - 3 * sigma)) for mu, sigma in skills]
+    return {"mu": skills[-1][0], "sigma": skills[-1][1], "rating": shown[-1], "ratings": shown[-30:]}
+
+
+def skills_after_each(games):
+    """By player, mu and sigma after each of their games."""
+    skills = {}
+    for game in games:
+        scores = final_scores(game)
+        before = {player: skills.get(player, [NEWCOMER])[-1] for player in scores}
+        for player in scores:
+            skills.setdefault(player, []).append(rated(player, before, scores))
+    return skills
+
+
+def rated(i, before, scores):
+    """The manual's formula rather than the library, so that the manual is tested too."""
+    if len(scores) == 1:
+        return before[i]
+    mu = {j: before[j][0] for j in scores}
+    v = {j: before[j][1] ** 2 + TAU**2 for j in scores}
+    c = sqrt(sum(v[j] + BETA**2 for j in scores))
+    omega = delta = 0
+    for q in scores:
+        if scores[q] >= scores[i]:
+            p = exp(mu[i] / c) / sum(exp(mu[j] / c) for j in scores if scores[j] <= scores[q])
+            t = list(scores.values()).count(scores[q])
+            omega += ((q == i) - p) / t
+            delta += p * (1 - p) / t
+    return mu[i] + omega * v[i] / c, sqrt(v[i] * max(1 - delta * v[i] ** 1.5 / c**3, KAPPA))
+
+
+def head_to_head(players, games):
+    results = [final_scores(game) for game in games]
+    return [
+        {
+            "player": player,
+            "other": other,
+            "games": len(met),
+            "ahead": sum(scores[player] > scores[other] for scores in met),
+            "behind": sum(scores[player] < scores[other] for scores in met),
+        }
+        for player, other in permutations(players, 2)
+        if (met := [scores for scores in results if player in scores and other in scores])
+    ]

@@ -1,0 +1,39 @@
+"""Whom a seat of an exported game stands for."""
+
+
+def sitter(game, seat):
+    return game["players"][seat]["id"]
+
+
+def is_stand_in(game, seat):
+    """A bot in a real game."""
+    return game["players"][seat].get("bot", False) and not game["simulated"]
+
+
+def can_be_listed(game, seat):
+    return not is_stand_in(game, seat) and not game["players"][seat].get("forgotten", False)
+
+
+def speaks_for(player, game, seat):
+    """Whether the seat's moves belong in that player's row. None is everybody."""
+    return not is_stand_in(game, seat) if player is None else sitter(game, seat) == player
+
+
+def seats(game):
+    return range(len(game["players"]))
+
+
+def final_scores(game):
+    """By player. Whoever a merge has left in two seats has the higher score."""
+    return {
+        player: max(game["scores"][seat] for seat in seats(game) if sitter(game, seat) == player)
+        for player in (sitter(game, seat) for seat in seats(game))
+    }
+
+
+def has_won(player, game):
+    return any(sitter(game, seat) == player for seat in game["winners"])
+
+
+def games_of(player, games):
+    return [game for game in games if any(sitter(game, seat) == player for seat in seats(game))]
