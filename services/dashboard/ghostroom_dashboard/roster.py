@@ -23,7 +23,7 @@ MOST_NAMESAKES = 10
 class Details(Value):
     model_config = ConfigDict(extra="forbid")
 
-    name: Annotated[str, Field(description="1 to 24 letters, in any script.")]
+    name: Annotated[str, Field(description="1 to 24 letters, in any script.", examples=["Mia"])]
     guest: Annotated[bool, Field(description="A guest is not offered in lobbies.")] = False
     avatar: Annotated[Avatar | None, Field(description="If null, the one they have or a free one.")] = None
     language: Annotated[Language | None, Field(description="If null, that of their screen.")] = None
