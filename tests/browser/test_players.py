@@ -1,8 +1,16 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.support.easel import Easel
 from tests.support.pages import PHONE, TV, button, unlock
+
+ADD_PLAYER = """async (details) => {
+  const headers = { "content-type": "application/json" };
+  const added = await fetch("/api/players", { method: "POST", headers, body: JSON.stringify(details) });
+  return (await added.json()).id;
+}"""
 
 
 def link(page, name):
@@ -32,6 +40,29 @@ def test_a_parent_adds_dresses_merges_and_forgets_a_player(house, open_room):
     link(phone, "Forget…").click()
     button(phone, "Forget them").click()
     expect(phone.get_by_text("Whoever sits down at a table will be listed here.")).to_be_visible()
+
+
+@pytest.mark.parametrize("screen", ["small-phone", "tv"])
+def test_the_pages_fit_the_longest_names_in_german_and_are_accessible(request, house, open_room, axe, screen):
+    easel, folder = Easel(house, screen), request.config.getoption("--screenshots")
+    easel.open("/admin/players")
+    unlock(easel.page, open_room)
+    one, other = (
+        easel.page.evaluate(ADD_PLAYER, {"name": name, "guest": True, "age": 10, "language": "de"})
+        for name in ["W" * 24] * 2
+    )
+    pages = {
+        "list": "?",
+        "profile": f"/{one}?",
+        "merge": f"/{one}/merge?into={other}",
+        "forget": f"/{one}/forget?",
+    }
+    for name, path in pages.items():
+        easel.open(f"/admin/players{path}&lang=de")
+        expect(easel.page.locator("main bdi").first).to_have_text("W" * 24)
+        if folder:
+            easel.photograph(folder / f"players-{name}-{screen}.png")
+        assert easel.misfits(True) + easel.serious_faults(axe) == []
 
 
 def test_the_apis_manual_works_with_nothing_from_outside(house, open_room):
