@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from ghostroom_ops.demo import evenings, past, playing
+from ghostroom_ops.demo import evenings, habits, past, playing
 from ghostroom_shared.contracts.amendments import MergePlayers
 from ghostroom_shared.contracts.commands import Undo
 from tests.support.audit import SCOPES, Audit, differences, leaves
@@ -46,9 +46,22 @@ def filled(tmp_path_factory):
         setup = fixture.setup.but(simulated=luck.random() < 0.2)
         return playing.play(fixture._replace(setup=setup), epoch, head, luck)
 
+    def with_odd_touches(grab, seated, luck, race=habits.race):
+        """Whoever slips is the quickest by far, and the last to touch does so again after over a minute."""
+        raced = race(grab, seated, luck)
+        taken = [touch.friend for touch in raced.touches if touch.friend in grab.right]
+        if not taken or grab.everyone_scores:
+            return raced
+        first, last = raced.touches[0], raced.touches[-1]
+        if any(touch.seat == first.seat and touch.friend not in grab.right for touch in raced.touches):
+            first = first.but(ms=first.ms / 10)
+        late = last.but(ms=70_000, friend=taken[0])
+        return raced.but(touches=(first, *raced.touches[1:], late))
+
     data_dir = tmp_path_factory.mktemp("past")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(past, "play", real_or_simulated)
+        patch.setattr(habits, "race", with_odd_touches)
         patch.setattr(evenings, "GUEST_CHANCE", 1)
         patch.setattr(evenings, "BOT_CHANCE", 0.4)
         patch.setattr(playing, "WANDERING_OFF", 0.05)
