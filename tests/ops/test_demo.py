@@ -123,7 +123,7 @@ def test_the_family_plays_the_two_games_in_turn_at_a_pace_that_can_be_watched(to
         ("finger", "won", True),
         ("grab", "won", True),
     ]
-    assert [player.name for player in played[1].players] == ["Pip", "Lotte", "Theo"]
+    assert [player.name for player in played[1].players] == ["Pip", "Theo", "Mum"]
     assert next_game(tonight, table).setup.game == "finger"
 
 

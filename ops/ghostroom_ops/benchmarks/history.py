@@ -157,6 +157,7 @@ def _time_every_page(
     long.show_pin()
     for _, address in pages.values():  # exploring has compiled only the other room's templates
         long.read(address)
+    short.close()  # the room hangs up on an idle connection; the next request opens another
     times: dict[str, list[list[float]]] = {page: [[], []] for page in pages}
     for turn in range(requests):
         for page, addresses in pages.items():

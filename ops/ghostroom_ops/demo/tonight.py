@@ -76,6 +76,8 @@ class Tonight:
 def _with_the_family(game: str, data_dir: Path) -> Setup:
     with database_of("dashboard", data_dir) as database:
         players = Players(database)
-        seated = tuple(Player(id=regular.id) for regular in players.regulars()[:SEATED])
+        # A table speaks to each player in their own language, which a visitor may not know.
+        english = [regular for regular in players.regulars() if regular.language == "en"]
+        seated = tuple(Player(id=regular.id) for regular in english[:SEATED])
         setup = Setup(game=game, players=seated, simulated=True)
         return setup.but(audience=players.audience(setup))
