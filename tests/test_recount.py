@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 from copy import deepcopy
 from datetime import datetime, timedelta
+from itertools import takewhile
 from random import Random
 from shutil import copytree
 from zoneinfo import ZoneInfo
@@ -47,16 +48,18 @@ def filled(tmp_path_factory):
         return playing.play(fixture._replace(setup=setup), epoch, head, luck)
 
     def with_odd_touches(grab, seated, luck, race=habits.race):
-        """Whoever slips is the quickest by far, and the last to touch does so again after over a minute."""
+        """Whoever opens with a slip is far the quickest, and the last to touch does so again a minute on."""
         raced = race(grab, seated, luck)
         taken = [touch.friend for touch in raced.touches if touch.friend in grab.right]
         if not taken or grab.everyone_scores:
             return raced
         first, last = raced.touches[0], raced.touches[-1]
-        if any(touch.seat == first.seat and touch.friend not in grab.right for touch in raced.touches):
-            first = first.but(ms=first.ms / 10)
+        slipped = takewhile(
+            lambda touch: touch.seat == first.seat and first.friend not in taken, raced.touches
+        )
+        hasty = [touch.but(ms=touch.ms / 10) for touch in slipped]
         late = last.but(ms=70_000, friend=taken[0])
-        return raced.but(touches=(first, *raced.touches[1:], late))
+        return raced.but(touches=(*hasty, *raced.touches[len(hasty) :], late))
 
     data_dir = tmp_path_factory.mktemp("past")
     with pytest.MonkeyPatch.context() as patch:
