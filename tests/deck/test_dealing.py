@@ -3,9 +3,9 @@ import pytest
 from ghostroom_deck.action_cards import library as built_in
 from ghostroom_deck.wording import language_of
 from ghostroom_rules.games import GAMES
-from ghostroom_shared.contracts.cards import Audience
+from ghostroom_shared.contracts.cards import LONGEST_TEXT, Audience
 from ghostroom_shared.contracts.commands import OpenTable, StartGame, StopGame
-from ghostroom_shared.contracts.drafts import LONGEST_TEXT, Draft
+from ghostroom_shared.contracts.drafts import Draft
 from ghostroom_shared.contracts.library import FEWEST_CARDS, Ban, ChangePack, Edit, Import, Search, Write
 from ghostroom_shared.contracts.prompts import Chosen
 from ghostroom_shared.contracts.tables import Setup

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from ghostroom_shared.contracts.drafts import LONGEST_TEXT, MOST_BYTES, Draft, clean_text
+from ghostroom_shared.contracts.cards import LONGEST_TEXT
+from ghostroom_shared.contracts.drafts import MOST_BYTES, Draft, clean_text
 from ghostroom_shared.topics import LARGEST_MESSAGE
 
 WORDING = {"truth": "Why?", "dare": "Moo.", "penalty": "Wave."}

@@ -10,9 +10,9 @@ from sqlalchemy import Connection, select
 
 from ghostroom_deck import action_cards, store
 from ghostroom_deck.wording import fingerprint, spellings, text_of
-from ghostroom_shared.contracts.cards import YOUNGEST, Audience
+from ghostroom_shared.contracts.cards import OLDEST, YOUNGEST, Audience
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.drafts import OLDEST, Draft
+from ghostroom_shared.contracts.drafts import Draft
 from ghostroom_shared.contracts.library import LibraryCard, Pack, Search, folded, pack_called, pack_with
 
 MOST_OWN_CARDS = 10_000

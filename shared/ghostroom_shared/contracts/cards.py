@@ -11,11 +11,12 @@ FRIENDS: tuple[Friend, ...] = get_args(Friend)
 OWN_COLOUR: dict[Friend, Colour] = {"ghost": "white", "frog": "green", "chicken": "yellow", "piglet": "pink"}
 POSES = 3
 
-Wording = Annotated[str, Field(min_length=1, max_length=500)]
-
+LONGEST_TEXT = 500
+Wording = Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT)]
 
 YOUNGEST = 4
-Age = Annotated[int, Field(ge=YOUNGEST, le=120)]
+OLDEST = 120
+Age = Annotated[int, Field(ge=YOUNGEST, le=OLDEST)]
 
 
 class Audience(Value):

@@ -7,11 +7,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from ghostroom_shared.contracts.cards import YOUNGEST, Translation, Wording
+from ghostroom_shared.contracts.cards import LONGEST_TEXT, YOUNGEST, Age, Translation, Wording
 from ghostroom_shared.contracts.values import Language, Value
 
-LONGEST_TEXT = 500
-OLDEST = 120
 MOST_CARDS = 5000
 # An import travels as one message, and the broker takes 2 MiB.
 MOST_BYTES = 1_800_000
@@ -45,7 +43,7 @@ class Draft(Value):
     truth: CleanWording
     dare: CleanWording
     penalty: CleanWording
-    from_age: int = Field(default=YOUNGEST, ge=YOUNGEST, le=OLDEST)
+    from_age: Age = YOUNGEST
     translations: dict[Language, Translation] = Field(default_factory=dict)
 
     @field_validator("translations")

@@ -102,6 +102,8 @@ REFUSED = {
     "nothing": (b"", Cause.NO_CARDS),
     "a header alone": (TOP.encode(), Cause.NO_CARDS),
     "no header": (b"a,b,c\nd,e,f\n", Cause.NO_HEADER),
+    "a foreign header": ("Vérité,Action,Gage\nQui?,Chante.,Danse.\n".encode(), Cause.NO_HEADER),
+    "columns in doubt": (b"Moo.,Who?,Bow.\n", Cause.NO_HEADER),
     "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504), Cause.OLD_OR_LOCKED),
     "ods": (zipped({"mimetype": "", "content.xml": ""}), Cause.OPEN_DOCUMENT),
     "numbers": (zipped({"Index/Document.iwa": ""}), Cause.NUMBERS),

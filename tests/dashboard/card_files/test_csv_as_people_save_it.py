@@ -115,6 +115,11 @@ def test_quotation_marks_within_a_typed_text_are_kept():
     ]
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_file_that_opens_with_a_card_needs_no_header(delimiter):
+    assert cards_in(read(as_csv(CARDS, delimiter=delimiter))) == CARDS
+
+
 def test_joined_files_are_each_read_by_their_own_header():
     text = "\ufefftruth,dare,penalty\na,b,c\n\ufeffStrafe,Wahrheit,Pflicht\nf,d,e\n"
     assert cards_in(read(text)) == [("a", "b", "c"), ("d", "e", "f")]

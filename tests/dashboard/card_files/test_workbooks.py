@@ -52,8 +52,13 @@ def test_cards_on_a_sheet_without_a_header_are_not_lost():
     assert (fault.sheet, fault.row, fault.cause) == ("Two", 1, Cause.SHEET_WITHOUT_HEADER)
 
 
+def test_a_single_sheet_that_opens_with_a_card_needs_no_header():
+    assert cards_in(read(saved(book_of(Cards=CARDS)))) == CARDS
+    assert refusal_of(read(saved(book_of(One=CARDS, Two=CARDS)))) == Cause.NO_HEADER
+
+
 def test_a_workbook_without_a_header_or_without_cards_says_so():
-    assert refusal_of(read(saved(book_of(Cards=CARDS)))) == Cause.NO_HEADER
+    assert refusal_of(read(saved(book_of(Cards=[("a", "b", "c"), *CARDS])))) == Cause.NO_HEADER
     assert refusal_of(read(saved(book_of(Cards=[])))) == Cause.NO_CARDS
 
 

@@ -3,12 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from io import StringIO
 from itertools import count, islice
 
-from ghostroom_dashboard.card_files.grid import Line, card_in, cards_under, find_header, gather
-from ghostroom_dashboard.card_files.headings import PARTS, Header, read_header
+from ghostroom_dashboard.card_files.grid import Line, cards_in_three_columns, cards_under, find_header, gather
+from ghostroom_dashboard.card_files.headings import PARTS, read_header
 from ghostroom_dashboard.card_files.limits import (
     LONGEST_ROW,
     MOST_CELLS,
@@ -17,7 +16,7 @@ from ghostroom_dashboard.card_files.limits import (
     MOST_ROWS,
     ROWS_TO_THE_HEADER,
 )
-from ghostroom_dashboard.card_files.readings import Cause, Fault, Reading, Row, Unreadable
+from ghostroom_dashboard.card_files.readings import Cause, Reading, Unreadable
 from ghostroom_dashboard.spreadsheets import from_text
 
 # The less likely within a sentence, the earlier.
@@ -30,7 +29,7 @@ FAILED_FORMULA = re.compile(r"#(NAME\?|REF!|BEZUG!|VALUE!|WERT!|DIV/0!|N/A|NV|ER
 BROKEN_LETTER = re.compile(r"[\udc80-\udcff]")
 
 
-def read_delimited(text: str, *, needs_header: bool) -> Reading:
+def read_delimited(text: str, *, is_pasted: bool) -> Reading:
     text = _with_plain_line_ends(text.lstrip("\ufeff"))
     delimiters = DELIMITERS
     if declared := SEP_LINE.match(text):
@@ -41,10 +40,10 @@ def read_delimited(text: str, *, needs_header: bool) -> Reading:
         return gather(cards_under(first, list(_lines(text, delimiter)), delimited=True))
     if not all(tops.values()):
         raise Unreadable(Cause.NO_CARDS)
-    if needs_header:
-        raise Unreadable(Cause.NO_HEADER)
     delimiter = next((delimiter for delimiter, top in tops.items() if _splits_most(top)), ",")
-    return gather(_cards_in_three_columns(list(_lines(text, delimiter))))
+    if not is_pasted and not tops[delimiter][0].is_surely_a_card:
+        raise Unreadable(Cause.NO_HEADER)
+    return gather(cards_in_three_columns(list(_lines(text, delimiter))))
 
 
 def _with_plain_line_ends(text: str) -> str:
@@ -62,18 +61,6 @@ def _likeness_to_cards(top: Sequence[Line]) -> tuple[int, int]:
 
 def _splits_most(lines: Sequence[Line]) -> bool:
     return 2 * sum(len(line.cells) > 1 and not line.flaw for line in lines) >= len(lines)
-
-
-def _cards_in_three_columns(lines: Sequence[Line]) -> Iterator[Row | Fault]:
-    header = Header("ABC", read_header(PARTS).columns)
-    margin = min(next(at for at, cell in enumerate([*line.cells, "end"]) if cell.strip()) for line in lines)
-    for line in lines:
-        cells = line.cells[margin:]
-        if not line.flaw and (len(cells) < len(PARTS) or "".join(cells[len(PARTS) :]).strip()):
-            yield Fault(cause=Cause.NOT_THREE, row=line.number)
-        else:
-            flawed = {column - margin: cause for column, cause in line.flawed_cells.items()}
-            yield from card_in(replace(line, cells=cells, flawed_cells=flawed), header)
 
 
 def _lines(text: str, delimiter: str) -> Iterator[Line]:

@@ -30,7 +30,7 @@ def read_cards(data: bytes) -> Reading:
         if data.startswith(ZIP):
             _must_be_workbook(data)
             return _read_apart(data)
-        return read_delimited(decode(data), needs_header=True)
+        return read_delimited(decode(data), is_pasted=False)
     except Unreadable as refusal:
         return refusal.reading
 
@@ -39,7 +39,7 @@ def read_pasted(text: str) -> Reading:
     try:
         if len(text) > LARGEST_FILE:
             raise Unreadable(Cause.TOO_LARGE)
-        return read_delimited(text, needs_header=False)
+        return read_delimited(text, is_pasted=True)
     except Unreadable as refusal:
         return refusal.reading
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ghostroom_dashboard.card_files.headings import AGE, PARTS, Header, Heading, is_header, read_header
 from ghostroom_dashboard.card_files.limits import MOST_FAULTS, ROWS_TO_THE_HEADER
 from ghostroom_dashboard.card_files.readings import Cause, Fault, Reading, Row, Unreadable
-from ghostroom_shared.contracts.cards import YOUNGEST
-from ghostroom_shared.contracts.drafts import LONGEST_TEXT, MOST_BYTES, MOST_CARDS, OLDEST, Draft, clean_text
+from ghostroom_shared.contracts.cards import LONGEST_TEXT, OLDEST, YOUNGEST
+from ghostroom_shared.contracts.drafts import MOST_BYTES, MOST_CARDS, Draft, clean_text
 
 # Rows above the header that fill all three columns, and may yet be notes.
 MOST_FULL_NOTES = 3
@@ -39,6 +39,11 @@ class Line:
         """A title or a list of names may fill three cells too, but not with sentences."""
         return sum(cell.rstrip().endswith((".", "?", "!")) for cell in self.cells) >= len(PARTS)
 
+    @property
+    def is_surely_a_card(self) -> bool:
+        """Sentences are no header in another language, and a question in front tells the columns' order."""
+        return self.reads_like_a_card and next(filter(None, map(str.strip, self.cells))).endswith("?")
+
 
 def find_header(lines: Sequence[Line]) -> Line | None:
     """The first line that names all three parts, or else two: that one is a header with a mistake in it."""
@@ -64,7 +69,19 @@ def cards_under(first: Line, lines: Sequence[Line], *, delimited: bool) -> Itera
             if delimited and _is_shifted(line, top, header, even=even):
                 yield Fault(cause=Cause.SHIFTED, row=line.number)
             else:
-                yield from card_in(line, header)
+                yield from _card_in(line, header)
+
+
+def cards_in_three_columns(lines: Sequence[Line]) -> Iterator[Row | Fault]:
+    header = Header("ABC", read_header(PARTS).columns)
+    margin = min(next(at for at, cell in enumerate([*line.cells, "end"]) if cell.strip()) for line in lines)
+    for line in lines:
+        cells = line.cells[margin:]
+        if not line.flaw and (len(cells) < len(PARTS) or "".join(cells[len(PARTS) :]).strip()):
+            yield Fault(cause=Cause.NOT_THREE, row=line.number)
+        else:
+            flawed = {column - margin: cause for column, cause in line.flawed_cells.items()}
+            yield from _card_in(replace(line, cells=cells, flawed_cells=flawed), header)
 
 
 def _is_shifted(line: Line, top: Line, header: Header, *, even: bool) -> bool:
@@ -90,7 +107,7 @@ def _strays(above: Sequence[Line], header: Header) -> Iterator[Fault]:
             yield Fault(cause=Cause.ABOVE_THE_HEADER, row=line.number)
 
 
-def card_in(line: Line, header: Header) -> Iterator[Row | Fault]:
+def _card_in(line: Line, header: Header) -> Iterator[Row | Fault]:
     if line.flaw:
         yield Fault(cause=line.flaw, row=line.number)
         return

@@ -4,14 +4,14 @@ from enum import Enum
 
 from ghostroom_dashboard.card_files import limits
 from ghostroom_dashboard.languages import catalogue, translatable
-from ghostroom_shared.contracts import drafts
+from ghostroom_shared.contracts import cards, drafts
 from ghostroom_shared.contracts.drafts import Draft
 from ghostroom_shared.contracts.values import Language, Value
 
 FIGURES = {
     "cards": drafts.MOST_CARDS,
-    "characters": drafts.LONGEST_TEXT,
-    "oldest": drafts.OLDEST,
+    "characters": cards.LONGEST_TEXT,
+    "oldest": cards.OLDEST,
     "megabytes": limits.LARGEST_FILE // limits.MEGABYTE,
     "unpacked": limits.LARGEST_UNPACKED // limits.MEGABYTE,
     "rows": limits.MOST_ROWS,

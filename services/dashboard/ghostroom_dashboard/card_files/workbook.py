@@ -24,7 +24,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.xml.constants import MAX_ROW
 
 from ghostroom_dashboard.card_files import limits
-from ghostroom_dashboard.card_files.grid import Line, cards_under, find_header, gather
+from ghostroom_dashboard.card_files.grid import Line, cards_in_three_columns, cards_under, find_header, gather
 from ghostroom_dashboard.card_files.readings import Cause, Fault, Reading, Row, Unreadable
 from ghostroom_shared.contracts.drafts import clean_text
 
@@ -87,7 +87,11 @@ def read_workbook(data: bytes) -> Reading:
 def _cards(sheets: list[tuple[str, list[Line]]]) -> Iterator[Row | Fault]:
     """A sheet of notes or scores is passed over, but not one that would lose cards."""
     if sheets and not any(find_header(lines) for _, lines in sheets):
-        raise Unreadable(Cause.NO_HEADER)
+        (_, lines), *others = sheets
+        if others or not lines[0].is_surely_a_card:
+            raise Unreadable(Cause.NO_HEADER)
+        yield from cards_in_three_columns(lines)
+        return
     for name, lines in sheets:
         if first := find_header(lines):
             for found in cards_under(first, lines, delimited=False):

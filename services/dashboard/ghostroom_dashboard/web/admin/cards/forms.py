@@ -7,13 +7,12 @@ from typing import Annotated
 from fastapi import Depends, Request
 from pydantic import ValidationError
 
+from ghostroom_dashboard.card_files.headings import PARTS
 from ghostroom_dashboard.web.door import LARGEST_BODY
-from ghostroom_shared.contracts.cards import YOUNGEST, Translation
+from ghostroom_shared.contracts.cards import LONGEST_TEXT, YOUNGEST
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.drafts import LONGEST_TEXT, Draft, clean_text
+from ghostroom_shared.contracts.drafts import Draft, clean_text
 from ghostroom_shared.contracts.values import LANGUAGES
-
-PARTS = tuple(Translation.model_fields)
 
 
 @dataclass(frozen=True)
