@@ -19,7 +19,9 @@ def import_cards(
     """Add a file's cards to a pack, except those that it has. With one bad row, none is added."""
     from ghostroom_ops import cards
 
-    print(cards.import_file(file, pack, preview, prepare("ghostroom", data_dir=data_dir).data_dir))
+    said = cards.import_file(file, pack, preview, prepare("ghostroom", data_dir=data_dir).data_dir)
+    # The cards are in by now, so a letter that the terminal lacks must not look like a failure.
+    typer.echo(said.encode(sys.stdout.encoding, "replace"))
 
 
 @commands.command("export")
@@ -30,5 +32,4 @@ def export_cards(
     """Write a pack to standard output as CSV."""
     from ghostroom_ops import cards
 
-    sys.stdout.buffer.write(cards.export(pack, prepare("ghostroom", data_dir=data_dir).data_dir))
-    sys.stdout.flush()
+    typer.echo(cards.export(pack, prepare("ghostroom", data_dir=data_dir).data_dir), nl=False)

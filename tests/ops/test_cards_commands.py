@@ -1,4 +1,5 @@
 import csv
+import os
 from io import StringIO
 
 import pytest
@@ -37,6 +38,12 @@ def test_cards_go_into_a_folder_that_has_had_no_room_and_come_out_as_csv(tmp_pat
     assert_one_sentence(
         ghostroom("cards", "export", "--pack", "Nope", *where), "there are “Für uns”, “everyone”"
     )
+
+
+def test_a_terminal_that_knows_only_ascii_is_told_of_the_import(tmp_path, file):
+    only_ascii = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = ghostroom("cards", "import", file, "--pack", "Für uns", "--data-dir", tmp_path, env=only_ascii)
+    assert (done.returncode, done.stdout[:25]) == (0, "Added 1 card to ?F?r uns?")
 
 
 def test_a_preview_adds_nothing_and_a_second_import_nothing_more(cards, file):
