@@ -8,6 +8,14 @@ from tests.support.easel import Easel
 from tests.support.pages import button
 from tests.support.parent import PIN
 
+CLICK_TWICE = """button => {
+  const sent = [];
+  addEventListener("submit", (event) => sent.push(!event.defaultPrevented));
+  button.click();
+  button.click();
+  return sent;
+}"""
+
 
 def test_a_parent_writes_finds_bans_imports_and_exports_cards_on_a_small_phone(
     house, open_room, axe, request
@@ -52,7 +60,8 @@ def test_a_parent_writes_finds_bans_imports_and_exports_cards_on_a_small_phone(
     button(phone, "Show a preview").click()
     expect(phone.locator(".library .tag")).to_have_text(["there already", "new", "new"])
     inspect("preview")
-    button(phone, "Add 2 cards").click()
+    sent = button(phone, "Add 2 cards").evaluate(CLICK_TWICE)
+    assert sent == [True, False]
     expect(phone.get_by_role("status")).to_have_text("2 cards have been added. 1 was there already.")
 
     follow("Packs and export")

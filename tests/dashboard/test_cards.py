@@ -5,6 +5,7 @@ from urllib.parse import unquote
 import pytest
 
 from ghostroom_dashboard.card_files import read_cards, write_csv, write_xlsx
+from ghostroom_shared import topics
 from ghostroom_shared.contracts.drafts import Draft
 from tests.support.cards import ENGLISH, GERMAN, drafts
 from tests.support.family import gather, spin
@@ -237,6 +238,17 @@ def test_names_and_wording_stay_text_in_pages_and_headers(parent):
     assert unquote(saved_as).endswith("''textarea-x-y-7-7-ü-100-s-X-Sneak-1.csv")
 
 
+def test_a_download_is_named_after_its_pack_in_any_script(parent):
+    exported = parent.get(f"/api/packs/{write(parent, ENGLISH, 'हिन्दी 👻')['pack']}/export")
+    assert unquote(exported.headers["content-disposition"]).endswith("''हिन्दी-👻.csv")
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_either_language_can_be_added_to_a_card_whatever_the_language_of_the_page(parent, language):
+    form = page(parent.get(f"/admin/cards/{write(parent, ENGLISH)['id']}?lang={language}"))
+    assert {"dare_en", "dare_de"} <= set(fields(form))
+
+
 def test_a_pack_is_made_renamed_and_deleted_on_its_pages(parent):
     parent.post("/admin/cards/packs", data={"name": "Ours"})
     address = f"/admin/cards/packs/{write(parent, ENGLISH)['pack']}"
@@ -260,3 +272,13 @@ def test_a_change_is_made_once_when_messages_are_lost_and_doubled(room, parent):
 def test_without_the_deck_the_page_says_that_the_room_is_not_answering(room, parent):
     room.kill("deck")
     assert "not answering" in page(parent.get("/admin/cards/everyone-01"), 503).text
+
+
+@pytest.mark.parametrize(
+    ("path", "typed"), [("new", GERMAN), ("card-1", GERMAN), ("import", {"pasted": "Wer?;Muh.;Mäh."})]
+)
+def test_without_the_deck_a_form_comes_back_as_it_was_typed_after_one_wait(room, parent, path, typed):
+    room.kill("deck")
+    form = page(parent.post(f"/admin/cards/{path}", data=typed | {"pack": "Ours", "new_pack": ""}), 503)
+    assert (typed | {"new_pack": "Ours"}).items() <= fields(form).items()
+    assert len({request.id for request in room.heard(topics.LIBRARY_REQUEST, "dashboard-library")}) == 1

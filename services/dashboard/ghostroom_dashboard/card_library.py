@@ -23,15 +23,32 @@ FileFormat = Literal["csv", "xlsx"]
 
 
 class CardLibrary:
+    """For one request, which waits for a silent deck only once."""
+
     def __init__(self, deck: Enquiries[LibraryRequest, LibraryResult]) -> None:
         self._deck = deck
+        self._silence: Refused | None = None
 
     async def ask(self, wish: Look | Change) -> LibraryResult:
-        return await self._deck.ask(LibraryRequest(wish=wish))
+        if self._silence:
+            raise self._silence
+        try:
+            return await self._deck.ask(LibraryRequest(wish=wish))
+        except Refused as refusal:
+            if refusal.code == "unavailable":
+                self._silence = refusal
+            raise
 
     async def overview(self) -> LibraryResult:
         """The packs, and how many cards are in play."""
         return await self.ask(Search(most=0, count_for_ages=AGE_BANDS))
+
+    async def packs_to_choose(self) -> tuple[Pack, ...]:
+        """None while the deck is silent, so that a form can still come back with what was typed."""
+        try:
+            return (await self.ask(Search(most=0))).packs
+        except Refused:
+            return ()
 
     async def pack(self, wanted: str) -> Pack:
         return (await self.ask(Search(most=0))).pack(wanted)

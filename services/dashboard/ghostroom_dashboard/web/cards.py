@@ -13,6 +13,8 @@ MEDIA_TYPES: dict[FileFormat, str] = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+# No file system minds other characters, and the vowels of Hindi or Thai do not count as letters.
+ASCII_SIGNS = re.compile(r"[^A-Za-z0-9\x80-\U0010ffff]+")
 
 
 async def _library(visit: ThisVisit) -> CardLibrary:
@@ -25,7 +27,7 @@ Library = Annotated[CardLibrary, Depends(_library)]
 async def download(
     library: CardLibrary, pack: str, file_format: FileFormat, for_excel: bool = False
 ) -> Response:
-    name = re.sub(r"\W+", "-", (await library.pack(pack)).name).strip("-") or "cards"
+    name = ASCII_SIGNS.sub("-", (await library.pack(pack)).name).strip("-") or "cards"
     saved_as = f"attachment; filename=\"cards.{file_format}\"; filename*=UTF-8''{quote(name)}.{file_format}"
     headers = {"Content-Disposition": saved_as, "Cache-Control": "no-store"}
     return Response(

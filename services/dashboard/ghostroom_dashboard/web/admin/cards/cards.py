@@ -76,7 +76,7 @@ async def write(visit: ThisVisit, library: Library, form: LongForm) -> Response:
     try:
         card = (await library.ask(Write(pack=form.pack, draft=form.draft))).card
     except Refused as refusal:
-        packs = (await library.overview()).packs
+        packs = await library.packs_to_choose()
         return form_page(visit, "admin/cards/new", refusal, packs=packs, typed=form.typed)
     return RedirectResponse(f"/admin/cards/{card.id}?saved=true", 303)
 
@@ -91,6 +91,8 @@ async def edit(visit: ThisVisit, library: Library, card: Id, form: LongForm) -> 
     try:
         await library.ask(Edit(card=card, draft=form.draft, pack=form.pack or None))
     except Refused as refusal:
+        if refusal.code == "unavailable":
+            return form_page(visit, "admin/cards/unsaved", refusal, card=card, typed=form.typed)
         return await _card_page(visit, library, card, refusal, form.typed)
     return RedirectResponse(f"/admin/cards/{card}?saved=true", 303)
 

@@ -22,7 +22,7 @@ router = APIRouter(prefix="/cards/import")
 
 @router.get("")
 async def choose(visit: ThisVisit, library: Library) -> Response:
-    return await _import_page(visit, library, {})
+    return visit.page("admin/cards/import", packs=(await library.overview()).packs, typed={}, faults=())
 
 
 @router.post("")
@@ -38,11 +38,11 @@ async def preview(visit: ThisVisit, library: Library, form: LongForm) -> Respons
         )
         if reading.faults:
             refusal = Refused("invalid", "Nothing has been imported. Put this right, and try again:")
-            return await _import_page(visit, library, form.typed, refusal, reading.faults)
+            return await _try_again(visit, library, form.typed, refusal, reading.faults)
         drafts = tuple(row.card for row in reading.rows)
         result = await library.take_in(form.pack, drafts, preview=True)
     except Refused as refusal:
-        return await _import_page(visit, library, form.typed, refusal)
+        return await _try_again(visit, library, form.typed, refusal)
     return visit.page(
         "admin/cards/preview",
         name=form.pack,
@@ -59,7 +59,7 @@ async def confirm(visit: ThisVisit, library: Library, form: LongForm) -> Respons
         drafts = await asyncio.to_thread(_previewed, form.typed.get("drafts", ""))
         result = await library.take_in(form.pack, drafts, preview=False)
     except Refused as refusal:
-        return await _import_page(visit, library, {"pack": form.pack}, refusal)
+        return await _try_again(visit, library, {"new_pack": form.pack}, refusal)
     return RedirectResponse(
         f"/admin/cards?pack={result.packs[0].id}&added={result.added}&skipped={result.skipped}", 303
     )
@@ -72,12 +72,12 @@ def _previewed(drafts: str) -> tuple[Draft, ...]:
         raise Refused("malformed", "That form did not arrive whole.") from None
 
 
-async def _import_page(
+async def _try_again(
     visit: Visit,
     library: CardLibrary,
     typed: dict[str, str],
-    refusal: Refused | None = None,
+    refusal: Refused,
     faults: tuple[Fault, ...] = (),
 ) -> Response:
-    packs = (await library.overview()).packs
+    packs = await library.packs_to_choose()
     return form_page(visit, "admin/cards/import", refusal, packs=packs, typed=typed, faults=faults)
