@@ -1,6 +1,5 @@
 """Pages are rendered here and only here. A table's page is a set of named regions, each a macro."""
 
-import os
 from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,7 +19,6 @@ from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR
 from ghostroom_shared.contracts.hardware import FULL_TURN
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Language
-from ghostroom_shared.settings import ENV_PREFIX
 
 TEMPLATES = Path(__file__).parent / "templates"
 GAMES = sorted(file.stem for file in (TEMPLATES / "games").glob("*.html"))
@@ -73,7 +71,7 @@ def environment_in(language: Language) -> Environment:
         name_of=name_of,
         outcome_of=outcome_of,
         progress_of=progress_of,
-        demo_pin=os.environ.get(f"{ENV_PREFIX}DEMO_PIN"),
+        demo_pin=None,
         LANGUAGES=NAMES,
         AGE_BANDS=AGE_BANDS,
         AVATARS=AVATARS,

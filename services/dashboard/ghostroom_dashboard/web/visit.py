@@ -64,7 +64,8 @@ class Visit:
         return "?" + urlencode([each for each in (*kept, *changes.items()) if each[1] not in (None, "")])
 
     def page(self, template: str, status: int = 200, **context: object) -> Response:
-        html = rendering.page(template, self.language, way_back=self.way_back, link=self.link, **context)
+        around = {"way_back": self.way_back, "link": self.link, "demo_pin": self.dashboard.settings.demo_pin}
+        html = rendering.page(template, self.language, **around, **context)
         return self.remembered(HTMLResponse(html, status, {"Cache-Control": "no-store"}))
 
     def sorry(self, status: int, reason: str) -> Response:
