@@ -1,6 +1,10 @@
+import asyncio
+from contextlib import closing
+
 import pytest
 
 from ghostroom_dashboard.speech.recordings import FOLDER, Recordings
+from ghostroom_shared.contracts.commands import Refused
 from tests.support.family import gather, player_of
 from tests.support.markup import Markup
 
@@ -23,6 +27,11 @@ def names_in_history(room):
 
 def shown(tv):
     return Markup("".join(tv.regions.values())).text
+
+
+def files_that_know(room):
+    files = [file for file in room.settings.data_dir.rglob("*") if file.is_file()]
+    return {file.suffix for file in files if b"Zebulon" in file.read_bytes()}
 
 
 def test_a_profile_is_added_and_changed_whole(parent):
@@ -101,17 +110,49 @@ def test_a_forgotten_name_is_in_no_file_and_on_no_screen(room, parent):
     parent.api("PUT", f"/players/{gone}", json={"name": "Zebulon"})
     parent.api("PUT", f"/players/{gone}", json={"name": "Zebulon the Great"})
     Recordings(room.settings.data_dir / FOLDER).keep("Zebulon wins!", "en", "voice", b"Zebulon wins!")
-
-    def files_that_know():
-        files = [file for file in room.settings.data_dir.rglob("*") if file.is_file()]
-        return {file.suffix for file in files if b"Zebulon" in file.read_bytes()}
-
-    assert files_that_know() >= {".wav", ".db-wal"}
+    assert files_that_know(room) >= {".wav", ".db-wal"}
     parent.api("DELETE", f"/players/{gone}", 204)
-    assert files_that_know() == set()
+    assert files_that_know(room) == set()
     assert names_in_history(room) == [["Somebody", "Ben"]]
     assert "Zebulon" not in shown(tv)
     assert "Ben" in shown(tv)
+
+
+def test_a_name_that_a_stalled_download_keeps_in_the_journal_goes_when_that_ends(room, parent):
+    play(room, "Mia", "Ben")
+    gone = parent.api("POST", "/players", 201, json={"name": "Zebulon"})["id"]
+    with closing(room.dashboard.history.all()) as download:
+        next(download)
+        parent.api("DELETE", f"/players/{gone}", 204)
+        room.wait(3)
+        assert files_that_know(room)
+    room.wait(2)
+    assert files_that_know(room) == set()
+
+
+def test_a_player_whom_rules_forgets_after_the_page_has_given_up_leaves_no_trace_either(room, parent):
+    gone = room.dashboard.players.add("Zebulon", guest=False)
+    Recordings(room.settings.data_dir / FOLDER).keep("Zebulon wins!", "en", "voice", b"Zebulon wins!")
+    room.network.delays = lambda path: [12 if "amend" in path else 0]
+    assert "may still" in parent.api("DELETE", f"/players/{gone}", 503)["reason"]
+    room.wait(5)
+    assert files_that_know(room) == set()
+
+
+def test_two_profiles_merged_into_each_other_at_once_leave_one(room):
+    mai, mia = (room.dashboard.players.add(name, guest=False) for name in ("Mai", "Mia"))
+
+    async def merge_both_ways():
+        roster = room.dashboard.roster
+        both = asyncio.gather(roster.merge(mai, mia), roster.merge(mia, mai), return_exceptions=True)
+        while not both.done():
+            await asyncio.sleep(0)
+            room.wait(0.05)
+        return both.result()
+
+    kept, refusal = asyncio.run(merge_both_ways())
+    assert [each.id for each in room.dashboard.players] == [kept.id] == [mia]
+    assert isinstance(refusal, Refused)
 
 
 def test_somebody_in_a_game_is_not_forgotten_and_the_page_leads_to_their_table(room, parent):

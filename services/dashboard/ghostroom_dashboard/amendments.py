@@ -17,18 +17,25 @@ class Amendments:
     """The past is changed only through the log, like everything else that followers keep."""
 
     def __init__(self, bus: Bus, clock: Clock, follower: Follower) -> None:
-        self._clock = clock
+        self.clock = clock
         self._follower = follower
         self._rules = Enquiries("dashboard-amendments", bus, clock, topics.AMEND, topics.AMENDED)
 
     async def make(self, amendment: Amendment) -> None:
         """Returns once the dashboard's own pages show it."""
-        amended = await self._rules.ask(Amend(amendment=amendment))
+        try:
+            amended = await self._rules.ask(Amend(amendment=amendment))
+        except Refused as refusal:
+            if refusal.code != "unavailable":
+                raise
+            raise Refused(
+                "unavailable", "The room is not answering. It may still do this, so look again in a moment."
+            ) from None
         for _ in range(LOOKS):
             self._follower.flush()
             if self._follower.position >= amended.position:
                 return
             later = asyncio.Event()
-            self._clock.after(LOOK_SECONDS, later.set)
+            self.clock.after(LOOK_SECONDS, later.set)
             await later.wait()
         raise Refused("unavailable", "That is done, but the history has yet to show it. Reload in a moment.")

@@ -1,5 +1,6 @@
 import secrets
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, Engine, delete, insert, select, update
@@ -12,7 +13,6 @@ from ghostroom_shared.contracts.cards import YOUNGEST, Audience
 from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.contracts.values import Language
-from ghostroom_shared.storage import empty_journal
 
 AgeBand = Literal[4, 10, 18]
 AGE_BANDS: tuple[AgeBand, ...] = get_args(AgeBand)
@@ -40,6 +40,7 @@ class Profile(NamedTuple):
 class Players:
     def __init__(self, database: Engine) -> None:
         self._database = database
+        self.on_forget: list[Callable[[], object]] = []  # called before the change is committed
         with database.connect() as connection:
             rows = connection.execute(select(players).order_by(players.c.number))
             self._profiles = {row.id: Profile._make(row) for row in rows}
@@ -78,6 +79,8 @@ class Players:
         match entry.amendment:
             case ForgetPlayer(player=player):
                 self._remove(connection, player)
+                for listener in self.on_forget:
+                    listener()
             case MergePlayers(player=player, into=into):
                 both = connection.execute(select(players).where(players.c.id.in_((player, into))))
                 known = {row.id: Profile._make(row) for row in both}
@@ -85,9 +88,14 @@ class Players:
                     self._change(connection, into, _merged(known[into], known[player]))
                 self._remove(connection, player)
 
-    def leave_no_trace(self) -> None:
-        """Of removed profiles. It may block."""
-        empty_journal(self._database)
+    def leave_no_trace(self) -> bool:
+        """The write-ahead log keeps old copies of removed profiles. False while a reader still needs it."""
+        with closing(self._database.raw_connection()) as connection:  # outside any transaction
+            connection.detach()  # the pool's connections must stay patient
+            cursor = connection.cursor()
+            cursor.execute("PRAGMA busy_timeout=0")  # waiting for that reader would hold up every writer
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not cursor.fetchall()[0][0]
 
     def regulars(self, but: Collection[str] = ()) -> list[Profile]:
         return [profile for profile in self._profiles.values() if not profile.guest and profile.id not in but]

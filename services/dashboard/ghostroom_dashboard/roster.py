@@ -18,6 +18,7 @@ from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import Language, Value
 
 MOST_NAMESAKES = 10
+WIPE_AGAIN_SECONDS = 1.0
 
 
 class Details(Value):
@@ -44,6 +45,9 @@ class Roster:
         self._amendments = amendments
         self._screens = screens
         self._speech = speech
+        self._clock = amendments.clock
+        self._one_at_a_time = asyncio.Lock()  # or two merges could each take away whom the other keeps
+        players.on_forget.append(lambda: self._clock.after(WIPE_AGAIN_SECONDS, self._wipe_again))
 
     def search(self, text: str = "", guest: bool | None = None) -> list[Profile]:
         """Regulars in the order in which they first came, then guests from the latest back."""
@@ -97,17 +101,28 @@ class Roster:
         return pair
 
     async def merge(self, player: str, into: str) -> Member:
-        self.check_merge(player, into)
-        await self._amendments.make(MergePlayers(player=player, into=into))
+        async with self._one_at_a_time:
+            self.check_merge(player, into)
+            await self._amendments.make(MergePlayers(player=player, into=into))
         self._show()
         return self.member(into)
 
     async def forget(self, player: str) -> None:
-        self.member(player)
-        await self._amendments.make(ForgetPlayer(player=player))
+        async with self._one_at_a_time:
+            self.member(player)
+            await self._amendments.make(ForgetPlayer(player=player))
         self._show()
         await asyncio.to_thread(self._players.leave_no_trace)
         await asyncio.to_thread(self._speech.clear)  # nothing tells which recordings say their name
+
+    def _wipe_again(self) -> None:
+        """Rules may have answered too late for `forget`, or a download may have been in its way."""
+        self._speech.clear()
+        self._empty_the_journal()
+
+    def _empty_the_journal(self) -> None:
+        if not self._players.leave_no_trace():
+            self._clock.after(WIPE_AGAIN_SECONDS, self._empty_the_journal)
 
     def _show(self) -> None:
         for table in self._screens.watched():  # lobbies offer regulars who are not seated, too
