@@ -78,3 +78,20 @@ def test_the_apis_manual_works_with_nothing_from_outside(house, open_room):
     button(page, "Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"total": 0')
     assert [url for url in asked if not url.startswith((house.address + "/", "data:"))] == []
+
+
+def test_a_double_click_sends_a_form_once(house, open_room):
+    page = house.screen(TV, house.address + "/admin/players")
+    unlock(page, open_room)
+    page.get_by_label("A new player’s name").fill("Oma")
+    sent = button(page, "Add the player").evaluate("""button => {
+      const sent = [];
+      addEventListener("submit", (event) => {
+        sent.push(!event.defaultPrevented);
+        event.preventDefault();
+      });
+      button.click();
+      button.click();
+      return sent;
+    }""")
+    assert sent == [True, False]

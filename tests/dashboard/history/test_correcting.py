@@ -69,7 +69,7 @@ def test_a_date_is_corrected_on_the_rooms_clock_and_the_game_keeps_its_place(roo
     room.start_bots("finger", seats=2, table="later")
     later = room.finished_game("later")
     with in_berlin():
-        done = parent.post(f"/admin/history/{later.id}/date", data={"started": "2020-07-01T00:30"})
+        done = parent.post(f"/admin/history/{later.id}", data={"started": "2020-07-01T00:30"})
         page = Markup(parent.get(done.headers["location"]).text)
     assert "2020-07-01T00:30" in page.values("value")
     assert page.of_class("done")
@@ -80,11 +80,18 @@ def test_a_date_is_corrected_on_the_rooms_clock_and_the_game_keeps_its_place(roo
 
 def test_a_date_that_cannot_be_comes_back_as_it_was_typed(room, parent, game):
     for typed in ("", "soon", "2026-02-30T10:00", "0001-01-01T00:00", "9999-12-31T23:59", "1900-01-01T12:00"):
-        response = parent.post(f"/admin/history/{game.id}/date", data={"started": typed})
+        response = parent.post(f"/admin/history/{game.id}", data={"started": typed})
         page = Markup(response.text)
         assert (response.status_code, page.values("value")) == (422, [typed])
         assert "between 1970 and 2199" in page.of_class("refusal")[0].text
     assert room.dashboard.history.find(game.id) == game
+
+
+def test_a_refused_date_comes_back_on_a_page_whose_language_can_be_changed(parent, game):
+    (address,) = Markup(parent.get(f"/admin/history/{game.id}").text).values("action")
+    refused = parent.post(address, data={"started": "soon"})
+    assert "?lang=de" in Markup(refused.text).values("href")
+    assert "Punktezettel" in parent.get(address + "?lang=de").text
 
 
 def test_the_api_corrects_a_date_and_deletes_a_game(room, parent, game):

@@ -122,5 +122,5 @@ def test_with_no_pin_the_list_says_so_and_nothing_can_be_changed_or_carried_off(
     assert "/pin?next=/admin/history" in Markup(page.text).values("href")
     for path in ("export/games.csv", "export/games.jsonl", "a/replay", "a/delete"):
         assert visitor.get(f"/admin/history/{path}").headers["location"].startswith("/pin")
-    for path in ("a/date", "a/delete"):
+    for path in ("a", "a/delete"):
         assert visitor.post(f"/admin/history/{path}").headers["location"].startswith("/pin")

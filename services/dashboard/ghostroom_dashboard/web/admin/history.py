@@ -1,4 +1,4 @@
-"""The list and a score sheet can be read while the room has no PIN. Every other path here is deeper."""
+"""The list and a score sheet can be read while the room has no PIN. Every other page here is deeper."""
 
 from datetime import datetime
 from typing import Annotated
@@ -12,10 +12,9 @@ from ghostroom_dashboard.history.asking import WantedPage
 from ghostroom_dashboard.history.explaining import steps_of
 from ghostroom_dashboard.history.exports import Format
 from ghostroom_dashboard.history.sitters import labels_of, sitters_of
-from ghostroom_dashboard.languages import translate_reason
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.games_file import games_file
-from ghostroom_dashboard.web.trouble import STATUS
+from ghostroom_dashboard.web.trouble import form_page
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.amendments import PlausibleTime
 from ghostroom_shared.contracts.commands import Refused
@@ -71,14 +70,13 @@ async def replay(
     )
 
 
-@router.post("/{game_id}/date")
+@router.post("/{game_id}")
 async def correct_date(visit: ThisVisit, game_id: str, form: Form) -> Response:
     typed = form.get("started", "")
     try:
         await asking.redate(visit.dashboard, game_id, _on_the_rooms_clock(typed))
     except Refused as refusal:
-        reason = translate_reason(str(refusal), visit.language)
-        return await _sheet(visit, game_id, STATUS[refusal.code], refusal=reason, typed=typed)
+        return await _sheet(visit, game_id, refusal, typed=typed)
     return RedirectResponse(f"/admin/history/{game_id}?redated=yes", 303)
 
 
@@ -95,7 +93,7 @@ async def delete(visit: ThisVisit, game_id: str) -> Response:
     return RedirectResponse("/admin/history?deleted=yes", 303)
 
 
-async def _sheet(visit: Visit, game_id: str, status: int = 200, **notes: object) -> Response:
+async def _sheet(visit: Visit, game_id: str, refusal: Refused | None = None, **notes: object) -> Response:
     """A game can be corrected or deleted even while scoring is silent."""
     dashboard = visit.dashboard
     try:
@@ -104,8 +102,9 @@ async def _sheet(visit: Visit, game_id: str, status: int = 200, **notes: object)
         sheet = None
     game = sheet.game if sheet else asking.summary_of(dashboard, game_id)
     sitters = sitters_of(game, dashboard.players, visit.language)
-    return visit.page(
-        "admin/sheet", status, game=game, sitters=sitters, sheet=sheet, has_pin=dashboard.pin.is_set, **notes
+    has_pin = dashboard.pin.is_set
+    return form_page(
+        visit, "admin/sheet", refusal, game=game, sitters=sitters, sheet=sheet, has_pin=has_pin, **notes
     )
 
 
