@@ -1,5 +1,4 @@
 from ghostroom_shared.contracts.commands import StopGame, Undo
-from ghostroom_shared.contracts.prompts import Chosen, Verdict
 
 
 def test_a_game_record_has_the_published_fields(room):
@@ -31,12 +30,7 @@ def test_a_game_record_has_the_published_fields(room):
 
 
 def test_undoing_a_win_takes_the_game_out_of_the_history_until_it_ends_again(room):
-    room.start_game("finger", seats=2)
-    while not room.table.game.ending:
-        room.answer(Chosen(move="spin"))
-        room.wait(5)
-        room.answer(Chosen(move="truth"), room.table.game.board["round"]["active"])
-        room.answer(Verdict(done=True))
+    room.win_at_finger(seats=2)
     won = room.finished_game()
     room.do(Undo(verdict=room.table.last_verdict))
     room.wait(1)

@@ -4,7 +4,6 @@ from ghostroom_shared import topics
 from ghostroom_shared.contracts.amending import Amend
 from ghostroom_shared.contracts.amendments import DeleteGame, ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.commands import Gather, StandUp, StartGame, StopGame, Undo
-from ghostroom_shared.contracts.prompts import Chosen, Verdict
 
 
 def amend(room, amendment, **how):
@@ -16,16 +15,6 @@ def amend(room, amendment, **how):
     return done[-1] if done else room.heard(topics.REPLY, "test")[-1]
 
 
-def win(room):
-    room.start_game("finger", seats=3)
-    while not room.table.game.ending:
-        room.answer(Chosen(move="spin"))
-        room.wait(5)
-        room.answer(Chosen(move="truth"), room.table.game.board["round"]["active"])
-        room.answer(Verdict(done=True))
-    return room.table
-
-
 def test_a_repeated_amendment_is_one_entry_and_hears_the_same_result(room):
     positions = [amend(room, DeleteGame(game="old"), id="same") for _ in range(2)]
     room.restart("rules")
@@ -34,7 +23,7 @@ def test_a_repeated_amendment_is_one_entry_and_hears_the_same_result(room):
 
 
 def test_a_deleted_game_cannot_be_brought_back_by_an_undo_even_after_a_restart(room):
-    won = win(room)
+    won = room.win_at_finger()
     amend(room, DeleteGame(game=won.game.id))
     room.restart("rules")
     assert room.table.last_verdict is None
@@ -43,7 +32,7 @@ def test_a_deleted_game_cannot_be_brought_back_by_an_undo_even_after_a_restart(r
 
 
 def test_a_game_that_an_undo_has_reopened_cannot_be_deleted(room):
-    won = win(room)
+    won = room.win_at_finger()
     room.do(Undo(verdict=won.last_verdict))
     assert amend(room, DeleteGame(game=won.game.id)).reason == "That game is still being played."
 
@@ -61,7 +50,7 @@ def test_a_player_is_removed_only_between_games_and_then_leaves_the_table(room, 
 
 
 def test_no_undo_seats_a_forgotten_player_again(room):
-    won = win(room)
+    won = room.win_at_finger()
     gone = won.setup.players[0].id
     room.do(Gather())
     room.do(StandUp(player=gone))
@@ -70,7 +59,7 @@ def test_no_undo_seats_a_forgotten_player_again(room):
 
 
 def test_tables_that_an_amendment_does_not_concern_stay_as_they_are(room):
-    before = win(room)
+    before = room.win_at_finger()
     for amendment in (ForgetPlayer(player="stranger"), DeleteGame(game="other")):
         amend(room, amendment)
     room.wait(1)

@@ -9,6 +9,7 @@ from ghostroom_scoring.service import Scoring
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus, read
 from ghostroom_shared.contracts.commands import AnswerPrompt, OpenTable, StartGame
+from ghostroom_shared.contracts.prompts import Chosen, Verdict
 from ghostroom_shared.contracts.sheets import SheetRequest
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.courier import Courier
@@ -87,6 +88,15 @@ class Room:
     def start_game(self, game, seats=3, table="table", **options):
         self.do(OpenTable(setup=Setup(game=game, options=options, players=players(seats))), table=table)
         self.do(StartGame(), table=table)
+
+    def win_at_finger(self, seats=3):
+        self.start_game("finger", seats)
+        while not self.table.game.ending:
+            self.answer(Chosen(move="spin"))
+            self.wait(5)
+            self.answer(Chosen(move="truth"), self.table.game.board["round"]["active"])
+            self.answer(Verdict(done=True))
+        return self.table
 
     def start_bots(self, game, mistakes=0.2, table="table", quick=True, seats=4, **options):
         if "bots" not in self.services:
