@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DatabaseError
 
@@ -40,7 +41,8 @@ def import_file(file: Path, pack: str, preview: bool, data_dir: Path) -> str:
 
 
 def export(name: str, data_dir: Path) -> bytes:
-    with _library(data_dir) as library:
+    """A mistyped folder is not made: like any new one, it has just the built-in packs."""
+    with TemporaryDirectory() as empty, _library(data_dir if data_dir.exists() else Path(empty)) as library:
         shelf = library.shelf()
     if not (pack := shelf.pack_called(name)):
         there_are = ", ".join(f"“{pack.name}”" for pack in shelf.packs)

@@ -83,3 +83,9 @@ def test_a_running_room_deals_imported_cards_in_its_next_game(room, cards, file)
     cards("import", file, "--pack", "Ours")
     room.start_game("finger")
     assert {card["truth"] for card in dealt_cards(room)} & {draft.truth for draft in drafts(100)}
+
+
+def test_an_export_makes_no_folder(tmp_path):
+    done = ghostroom("cards", "export", "--pack", "Ours", "--data-dir", tmp_path / "typo")
+    assert_one_sentence(done, "There is no pack called “Ours”")
+    assert not (tmp_path / "typo").exists()

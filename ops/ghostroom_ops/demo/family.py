@@ -75,7 +75,10 @@ def add_their_cards(data_dir: Path) -> None:
     with database_of("deck", data_dir) as database:
         library = Library(database)
         card = next(card for card in library.shelf().search(Search()) if card.built_in)
-        draft = card.draft.but(penalty="Do Papa’s famous sneeze, in slow motion.", translations={})
+        german = card.translations["de"].but(penalty="Nies wie Papa, aber in Zeitlupe.")
+        draft = card.draft.but(
+            penalty="Do Papa’s famous sneeze, in slow motion.", translations={"de": german}
+        )
         library.answer(LibraryRequest(wish=Edit(card=card.id, draft=draft)))
 
 
