@@ -25,10 +25,14 @@ def open_database(file: Path, migrations: Path) -> Engine:
     return engine
 
 
-def empty_journal(database: Engine) -> None:
-    """The write-ahead log keeps old copies of pages, with whatever has been deleted from them since."""
+def empty_journal(database: Engine) -> bool:
+    """The write-ahead log keeps old copies of what has been deleted. False while a reader still needs it."""
     with closing(database.raw_connection()) as connection:  # outside any transaction
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        connection.detach()  # the pool's connections must stay patient
+        cursor = connection.cursor()
+        cursor.execute("PRAGMA busy_timeout=0")  # waiting for that reader would hold up every writer
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not cursor.fetchall()[0][0]
 
 
 def _configure(connection: SqliteConnection, _: object) -> None:

@@ -17,7 +17,7 @@ class Amendments:
     """The past is changed only through the log, like everything else that followers keep."""
 
     def __init__(self, bus: Bus, clock: Clock, follower: Follower) -> None:
-        self.clock = clock
+        self._clock = clock
         self._follower = follower
         self._rules = Enquiries("dashboard-amendments", bus, clock, topics.AMEND, topics.AMENDED)
 
@@ -36,6 +36,6 @@ class Amendments:
             if self._follower.position >= amended.position:
                 return
             later = asyncio.Event()
-            self.clock.after(LOOK_SECONDS, later.set)
+            self._clock.after(LOOK_SECONDS, later.set)
             await later.wait()
         raise Refused("unavailable", "That is done, but the history has yet to show it. Reload in a moment.")

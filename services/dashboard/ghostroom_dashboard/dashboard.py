@@ -36,7 +36,7 @@ class Dashboard:
 
     def __init__(self, around: Surroundings) -> None:
         bus, clock = around.bus, around.clock
-        self.settings, self.clock = around.settings, clock
+        self.settings = around.settings
         self._database = Store(around.settings.data_dir).database
         self._courier = Courier("dashboard", bus, clock)
         self.players = Players(self._database)
@@ -60,7 +60,7 @@ class Dashboard:
         self.taps = Taps(bus, self._courier, self.screens, self.seating, self.players, self._moves)
         self.units = Units(bus, clock, self._courier, self.screens.refresh)
         speech = Recordings(around.settings.data_dir / FOLDER)
-        self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech)
+        self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech, clock)
 
     def _apply(self, connection: Connection, entry: Entry) -> None:
         self.history.apply(connection, entry)

@@ -1,6 +1,5 @@
 import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
 from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, Engine, delete, insert, select, update
@@ -13,6 +12,7 @@ from ghostroom_shared.contracts.cards import YOUNGEST, Audience
 from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.contracts.values import Language
+from ghostroom_shared.storage import empty_journal
 
 AgeBand = Literal[4, 10, 18]
 AGE_BANDS: tuple[AgeBand, ...] = get_args(AgeBand)
@@ -89,13 +89,8 @@ class Players:
                 self._remove(connection, player)
 
     def leave_no_trace(self) -> bool:
-        """The write-ahead log keeps old copies of removed profiles. False while a reader still needs it."""
-        with closing(self._database.raw_connection()) as connection:  # outside any transaction
-            connection.detach()  # the pool's connections must stay patient
-            cursor = connection.cursor()
-            cursor.execute("PRAGMA busy_timeout=0")  # waiting for that reader would hold up every writer
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return not cursor.fetchall()[0][0]
+        """Of removed profiles. False if that must be tried again."""
+        return empty_journal(self._database)
 
     def regulars(self, but: Collection[str] = ()) -> list[Profile]:
         return [profile for profile in self._profiles.values() if not profile.guest and profile.id not in but]

@@ -13,6 +13,7 @@ from ghostroom_dashboard.names import clean_name
 from ghostroom_dashboard.players import AgeBand, Players, Profile
 from ghostroom_dashboard.screens import Screens
 from ghostroom_dashboard.speech.recordings import Recordings
+from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import Language, Value
@@ -38,14 +39,20 @@ class Member(Details):
 
 class Roster:
     def __init__(
-        self, players: Players, history: History, amendments: Amendments, screens: Screens, speech: Recordings
+        self,
+        players: Players,
+        history: History,
+        amendments: Amendments,
+        screens: Screens,
+        speech: Recordings,
+        clock: Clock,
     ) -> None:
         self._players = players
         self._history = history
         self._amendments = amendments
         self._screens = screens
         self._speech = speech
-        self._clock = amendments.clock
+        self._clock = clock
         self._one_at_a_time = asyncio.Lock()  # or two merges could each take away whom the other keeps
         players.on_forget.append(lambda: self._clock.after(WIPE_AGAIN_SECONDS, self._wipe_again))
 
