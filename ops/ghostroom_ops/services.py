@@ -1,3 +1,4 @@
+import gc
 from contextlib import AsyncExitStack
 from importlib import import_module
 
@@ -18,6 +19,7 @@ def serve(name: ServiceName, settings: Settings) -> None:
             if name == "bridge":
                 # Bots are clients like any pad. They lodge here so that every room has them.
                 await stack.enter_async_context(connected("bots", settings, resident_bots))
+            gc.freeze()  # what is loaded by now stays, and looking through it again stalls a page or a move
             await forever()
 
     run(work)
