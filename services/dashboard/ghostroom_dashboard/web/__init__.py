@@ -1,1 +1,8 @@
 """HTTP and WebSockets, in front of a dashboard that knows neither."""
+
+import warnings
+
+from pydantic.warnings import UnsupportedFieldAttributeWarning
+
+# FastAPI silences this while it builds a request's fields, but our values are built at their first use.
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)

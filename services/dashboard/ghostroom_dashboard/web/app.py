@@ -1,12 +1,10 @@
 """Every route is `async`: the dashboard belongs to the event loop's thread."""
 
-import warnings
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
-from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.speech.speaker import Speaker
@@ -23,8 +21,6 @@ def serve_files(app: FastAPI) -> None:
 
 
 def create_app(dashboard: Dashboard) -> FastAPI:
-    # FastAPI silences this while it builds a body's field, but our values are built at their first use.
-    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(
         title="Ghostroom",
         version=version("ghostroom"),
