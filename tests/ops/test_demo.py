@@ -35,9 +35,14 @@ def environment(tmp_path):
 
 @contextmanager
 def ghostroom_demo(environment, until_it_says):
+    def as_in_a_terminal():
+        """Under nohup the tests' children would ignore a hang-up too, as the demo then should."""
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+    how = {"env": environment, "preexec_fn": as_in_a_terminal}
     with (
         TemporaryFile("a+b") as output,
-        running([*GHOSTROOM, "demo"], stdout=output, stderr=output, env=environment) as process,
+        running([*GHOSTROOM, "demo"], stdout=output, stderr=output, **how) as process,
     ):
         demo = OpenRoom(process, 0, None, output)
         until(lambda: until_it_says in demo.output or process.poll() is not None)
