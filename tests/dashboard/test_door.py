@@ -8,6 +8,8 @@ from starlette.websockets import WebSocketDisconnect
 
 from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.door import LARGEST_BODY
+from tests.support.family import gather
+from tests.support.markup import Markup
 from tests.support.parent import PIN
 from tests.support.visitor import Visitor
 
@@ -56,6 +58,16 @@ def test_the_pin_leads_on_to_the_page_that_was_wanted(room, parent):
     pin_page = visitor.get(wanted).headers["location"]
     assert visitor.post(pin_page, data={"pin": PIN}).headers["location"] == wanted
     assert visitor.get(wanted).status_code == 200
+
+
+def test_whoever_lacks_the_pin_can_go_back_to_their_table_and_not_to_the_locked_page(room, parent):
+    def back(visitor):
+        return Markup(visitor.get("/pin?next=/admin/cards").text).values("href")[-1]
+
+    child, table = Visitor(room), f"/play/{gather(room, 'finger')[0].screen.table}"
+    assert (back(parent), back(child)) == ("/admin/cards", "/")
+    child.get(table)
+    assert back(child) == table
 
 
 def test_a_program_gets_a_token_for_the_pin_and_can_give_it_back(room, parent):

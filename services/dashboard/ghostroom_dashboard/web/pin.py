@@ -1,9 +1,11 @@
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.languages import explain
+from ghostroom_dashboard.web.door import GUARDED
 from ghostroom_dashboard.web.forms import Form, is_from_own_machine, local_path
 from ghostroom_dashboard.web.trouble import STATUS
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
@@ -59,12 +61,15 @@ def _page(request: Request, visit: Visit, onward: str, refusal: Refused | None =
     pin.reread()
     wait = pin.wait_seconds
     status = STATUS[refusal.code] if refusal else 200
+    is_admitted = pin.admits(visit.browser)
+    leads_here_again = not is_admitted and GUARDED.match(urlsplit(onward).path)
     response = visit.page(
         "pin",
         429 if wait and status == 403 else status,
         onward=onward,
         is_set=pin.is_set,
-        is_admitted=pin.admits(visit.browser),
+        is_admitted=is_admitted,
+        back=(visit.way_back or "/") if leads_here_again else onward,
         needs_code=not is_from_own_machine(request),
         wait=wait,
         refusal=refusal and explain(refusal.reply(), visit.language),
