@@ -1,6 +1,7 @@
 """One SQLite file for each service, always at the newest schema."""
 
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 
@@ -23,6 +24,11 @@ def open_database(file: Path, migrations: Path) -> Engine:
     except DatabaseError as error:
         raise Problem(f"Cannot open {file}: {error.orig}.") from None
     return engine
+
+
+def stamp(time: datetime) -> str:
+    """A time as it is stored, so that comparing texts compares times."""
+    return time.astimezone(UTC).isoformat(timespec="seconds")
 
 
 def empty_journal(database: Engine) -> bool:

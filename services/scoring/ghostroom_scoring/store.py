@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
@@ -27,7 +27,7 @@ from ghostroom_shared.contracts.sheets import Award, SheetRow
 from ghostroom_shared.contracts.statistics import Scope, Selection, Statistics
 from ghostroom_shared.contracts.tables import Ending, Setup
 from ghostroom_shared.contracts.values import JsonObject
-from ghostroom_shared.storage import open_database
+from ghostroom_shared.storage import open_database, stamp
 
 __all__ = ["Store", "schema"]
 
@@ -126,7 +126,7 @@ def _rounds_of(
 
 
 def _start(connection: Connection, game: str, setup: Setup, at: datetime) -> None:
-    connection.execute(insert(games), {"id": game, "setup": setup.as_json(), "started": _stamp(at)})
+    connection.execute(insert(games), {"id": game, "setup": setup.as_json(), "started": stamp(at)})
     seated = [{"game": game, "seat": seat, "player": player.id} for seat, player in enumerate(setup.players)]
     connection.execute(insert(seats), seated)
 
@@ -178,7 +178,7 @@ def _amend(connection: Connection, amendment: Amendment) -> None:
                 connection.execute(delete(table).where(table.c.game == game))
             connection.execute(delete(games).where(games.c.id == game))
         case RedateGame(game=game, started=started):
-            connection.execute(update(games).where(games.c.id == game).values(started=_stamp(started)))
+            connection.execute(update(games).where(games.c.id == game).values(started=stamp(started)))
             books.redate(connection, game, started)
         case MergePlayers(player=player, into=into):
             books.reopen_games_of(connection, player)
@@ -187,7 +187,3 @@ def _amend(connection: Connection, amendment: Amendment) -> None:
         case ForgetPlayer(player=player):
             books.forget(connection, player)
             connection.execute(delete(reactions).where(reactions.c.player == player))
-
-
-def _stamp(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="seconds")

@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 from pydantic import Field, model_validator
 from sqlalchemy import CompoundSelect, intersect, select
 
-from ghostroom_dashboard.history.keeping import stamp
 from ghostroom_dashboard.store import games, sittings
 from ghostroom_shared.contracts.presets import Preset
 from ghostroom_shared.contracts.values import MAX_SEATS, Id, Value
+from ghostroom_shared.storage import stamp
 
 # No game is dated outside these, and the calendar's own ends cannot be put into another time zone.
 FIRST_DAY, LAST_DAY = date(1969, 1, 1), date(2201, 1, 1)

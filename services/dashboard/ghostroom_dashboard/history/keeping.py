@@ -1,6 +1,6 @@
 """What each entry of the log does to the history's tables."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
@@ -16,6 +16,7 @@ from ghostroom_shared.contracts.amendments import (
 from ghostroom_shared.contracts.log import CardSeen, Entry, GameEnded, GameStarted, RoundPlayed, Undone
 from ghostroom_shared.contracts.presets import preset_of
 from ghostroom_shared.contracts.tables import Ending, GameView, Setup
+from ghostroom_shared.storage import stamp
 
 # Built once, since building a statement takes longer than running it.
 ADD_GAME, ADD_SEAT, ADD_ROUND = insert(games), insert(seats), insert(rounds)
@@ -31,11 +32,6 @@ DROP_SITTINGS = delete(sittings).where(
     sittings.c.player.in_(_SITTINGS.with_only_columns(seats.c.player)),
     sittings.c.ended_at == select(games.c.ended_at).where(games.c.id == bindparam("of")).scalar_subquery(),
 )
-
-
-def stamp(time: datetime) -> str:
-    """As `games.started` holds it, so that comparing texts compares times."""
-    return time.astimezone(UTC).isoformat(timespec="seconds")
 
 
 def keep_facts(connection: Connection, entry: Entry, game: GameView) -> None:
