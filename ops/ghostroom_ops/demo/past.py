@@ -15,7 +15,7 @@ from ghostroom_dashboard.store import Store as DashboardStore
 from ghostroom_ops.demo.evenings import calendar, fixtures
 from ghostroom_ops.demo.playing import Line, play
 from ghostroom_rules.store import Store as Log
-from ghostroom_rules.store import entries
+from ghostroom_rules.store import entries, row_of
 from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.follower import cursor_table
@@ -54,16 +54,7 @@ def write_log(data_dir: Path, story: Story) -> None:
         if log.head:
             raise Problem(f"A room has already played in {data_dir}.")
         for lines in story(Players(profiles), log.epoch):
-            rows = [
-                {
-                    "position": entry.position,
-                    "entry": entry.model_dump_json(),
-                    "command_id": command.id,
-                    "command": command.model_dump_json(),
-                }
-                for entry, command in lines
-            ]
-            connection.execute(insert(entries), rows)
+            connection.execute(insert(entries), [row_of(*line) for line in lines])
 
 
 def catch_up(follower: ServiceName, data_dir: Path) -> None:

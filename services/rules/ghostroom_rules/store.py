@@ -46,15 +46,7 @@ class Store:
 
     def append(self, entry: Entry, command: Command | Amend, *tables: Table) -> None:
         with self.database.begin() as connection:
-            connection.execute(
-                insert(entries),
-                {
-                    "position": entry.position,
-                    "entry": entry.model_dump_json(),
-                    "command_id": command.id,
-                    "command": command.model_dump_json(),
-                },
-            )
+            connection.execute(insert(entries), row_of(entry, command))
             for table in tables:
                 if table.closed or any(isinstance(fact, GameStarted) for fact in entry.facts):
                     connection.execute(delete(states).where(states.c.table_id == table.id))
@@ -91,6 +83,15 @@ class Store:
             if (match := saved["match"]) and match["state"]:
                 match["state"]["deck"] = deck_of(_deal_at(connection, match["dealt_at"]))
         return Table.model_validate(saved)
+
+
+def row_of(entry: Entry, command: Command | Amend) -> dict[str, object]:
+    return {
+        "position": entry.position,
+        "entry": entry.model_dump_json(),
+        "command_id": command.id,
+        "command": command.model_dump_json(),
+    }
 
 
 def _deal_at(connection: Connection, position: int) -> Dealt:
