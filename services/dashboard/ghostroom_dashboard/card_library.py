@@ -43,10 +43,13 @@ class CardLibrary:
         """The packs, and how many cards are in play."""
         return await self.ask(Search(most=0, count_for_ages=AGE_BANDS))
 
+    async def packs(self) -> tuple[Pack, ...]:
+        return (await self.ask(Search(most=0))).packs
+
     async def packs_to_choose(self) -> tuple[Pack, ...]:
         """None while the deck is silent, so that a form can still come back with what was typed."""
         try:
-            return (await self.ask(Search(most=0))).packs
+            return await self.packs()
         except Refused:
             return ()
 

@@ -18,7 +18,6 @@ async def look_up(dashboard: Dashboard, selection: Selection, language: Language
     """As of every game that the history shows."""
     if selection.game not in (None, *GAMES):
         raise Refused("not_found", "The room has no such game.")
-    dashboard.follower.flush()
     request = StatisticsRequest(**dict(selection), as_of=dashboard.follower.position)
     found = (await dashboard.statistics.ask(request)).statistics
     tonight = found.evening.players if found.evening else ()

@@ -9,7 +9,7 @@ from ghostroom_dashboard.web.admin.cards.forms import LongForm, fields_of
 from ghostroom_dashboard.web.cards import Library
 from ghostroom_dashboard.web.forms import local_path
 from ghostroom_dashboard.web.trouble import form_page
-from ghostroom_dashboard.web.visit import CAUGHT_UP, ThisVisit, Visit
+from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
     LONGEST_SEARCH,
@@ -66,7 +66,7 @@ async def cards(
 
 @router.get("/new")
 async def blank_card(visit: ThisVisit, library: Library, pack: str = "") -> Response:
-    packs = (await library.overview()).packs
+    packs = await library.packs()
     typed = {"pack": next((each.name for each in packs if each.id == pack), "")}
     return visit.page("admin/cards/new", packs=packs, typed=typed)
 
@@ -81,7 +81,7 @@ async def write(visit: ThisVisit, library: Library, form: LongForm) -> Response:
     return RedirectResponse(f"/admin/cards/{card.id}?saved=true", 303)
 
 
-@router.get("/{card}", dependencies=[CAUGHT_UP])
+@router.get("/{card}")
 async def one_card(visit: ThisVisit, library: Library, card: Id, saved: bool = False) -> Response:
     return await _card_page(visit, library, card, saved=saved)
 

@@ -22,7 +22,7 @@ router = APIRouter(prefix="/cards/import")
 
 @router.get("")
 async def choose(visit: ThisVisit, library: Library) -> Response:
-    return visit.page("admin/cards/import", packs=(await library.overview()).packs, typed={}, faults=())
+    return visit.page("admin/cards/import", packs=await library.packs(), typed={}, faults=())
 
 
 @router.post("")
