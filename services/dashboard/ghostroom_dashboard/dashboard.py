@@ -6,12 +6,14 @@ from sqlalchemy import Connection
 from ghostroom_dashboard import rendering
 from ghostroom_dashboard.advice import Advice
 from ghostroom_dashboard.amendments import Amendments
+from ghostroom_dashboard.backups import UPLOADS, Backups
 from ghostroom_dashboard.enquiries import Enquiries
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.pin import Pin
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.roll_call import RollCall
 from ghostroom_dashboard.roster import Roster
+from ghostroom_dashboard.safe import Safe
 from ghostroom_dashboard.scene import Scene, scene_for
 from ghostroom_dashboard.screens import Screen, Screens
 from ghostroom_dashboard.seat_moves import SeatMoves
@@ -21,6 +23,7 @@ from ghostroom_dashboard.speech.recordings import FOLDER, Recordings
 from ghostroom_dashboard.store import Store
 from ghostroom_dashboard.taps import Taps
 from ghostroom_dashboard.units import Units
+from ghostroom_dashboard.waiting import waiting_for
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import CloseTable, OpenTable, Reply
 from ghostroom_shared.contracts.log import Entry
@@ -34,7 +37,7 @@ from ghostroom_shared.process import Surroundings
 class Dashboard:
     """Wires the parts together. The web layer reaches them through here."""
 
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, around: Surroundings, safe: Safe | None = None) -> None:
         bus, clock = around.bus, around.clock
         self.settings = around.settings
         self._database = Store(around.settings.data_dir).database
@@ -51,8 +54,8 @@ class Dashboard:
             "dashboard-statistics", bus, clock, topics.STATISTICS_REQUEST, topics.STATISTICS
         )
         self.library = Enquiries("dashboard-library", bus, clock, topics.LIBRARY_REQUEST, topics.LIBRARY)
-        self.roll_call = RollCall(bus, clock)
         self.screens = Screens(bus, clock, self.seating)
+        self.roll_call = RollCall(bus, clock, self.screens.refresh_all)
         self.tables = self.screens.tables
         self._moves = SeatMoves(self.screens, self.seating)
         self._advice = Advice(bus, clock, self.screens)
@@ -61,6 +64,7 @@ class Dashboard:
         self.units = Units(bus, clock, self._courier, self.screens.refresh)
         speech = Recordings(around.settings.data_dir / FOLDER)
         self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech, clock)
+        self.backups = Backups(safe, around.settings.data_dir / UPLOADS) if safe else None
 
     def _apply(self, connection: Connection, entry: Entry) -> None:
         self.history.apply(connection, entry)
@@ -82,10 +86,12 @@ class Dashboard:
     def regions(self, screen: Screen) -> dict[str, str]:
         table = self.tables.states.get(screen.table)
         if table is None:
-            return rendering.regions_without_table(self.tables.complete, screen.language)
-        scene = self._scene(screen, table)
-        screen.language = scene.language  # a phone speaks its player's language, in notices too
-        return rendering.regions(scene)
+            regions = rendering.regions_without_table(self.tables.complete, screen.language)
+        else:
+            scene = self._scene(screen, table)
+            screen.language = scene.language  # a phone speaks its player's language, in notices too
+            regions = rendering.regions(scene)
+        return regions | {"waiting": rendering.waiting(waiting_for(self.roll_call, table), screen.language)}
 
     def _scene(self, screen: Screen, table: TableState) -> Scene:
         show, holders, fittings = self.screens.show(table), self.seating.at(table.id), self.units.at(table.id)

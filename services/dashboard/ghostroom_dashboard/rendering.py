@@ -72,6 +72,7 @@ def environment_in(language: Language) -> Environment:
         outcome_of=outcome_of,
         progress_of=progress_of,
         demo_pin=None,
+        troubles=(),
         LANGUAGES=NAMES,
         AGE_BANDS=AGE_BANDS,
         AVATARS=AVATARS,
@@ -106,3 +107,7 @@ def regions(scene: Scene) -> dict[str, str]:
 def regions_without_table(gone: bool, language: Language = "en") -> dict[str, str]:
     stage = str(macros("table/parts", language).absent(gone))
     return dict.fromkeys(REGIONS, "") | {"layout": "absent", "stage": stage}
+
+
+def waiting(reason: str | None, language: Language) -> str:
+    return Markup("<p>{}</p>").format(catalogue(language).gettext(reason)) if reason else ""

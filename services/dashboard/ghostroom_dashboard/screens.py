@@ -83,6 +83,10 @@ class Screens:
         for screen in self.at(table):
             self._refresh(screen)
 
+    def refresh_all(self) -> None:
+        for screen in self._screens.values():
+            screen.outdate()
+
     def _refresh(self, screen: Screen) -> None:
         screen.outdate()
         if table := self.tables.states.get(screen.table):

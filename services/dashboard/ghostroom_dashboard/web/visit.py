@@ -65,7 +65,8 @@ class Visit:
 
     def page(self, template: str, status: int = 200, **context: object) -> Response:
         around = {"way_back": self.way_back, "link": self.link, "demo_pin": self.dashboard.settings.demo_pin}
-        html = rendering.page(template, self.language, **around, **context)
+        troubles = self.dashboard.roll_call.troubles.values()
+        html = rendering.page(template, self.language, troubles=troubles, **around, **context)
         return self.remembered(HTMLResponse(html, status, {"Cache-Control": "no-store"}))
 
     def sorry(self, status: int, reason: str) -> Response:

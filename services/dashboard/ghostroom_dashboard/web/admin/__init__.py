@@ -3,12 +3,13 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.web.admin import cards, history, players, statistics
+from ghostroom_dashboard.web.admin import backups, cards, history, players, statistics
 from ghostroom_dashboard.web.visit import CAUGHT_UP, ThisVisit
 
-router = APIRouter(prefix="/admin", dependencies=[CAUGHT_UP])
+router = APIRouter(prefix="/admin")
 for pages in (history, statistics, players, cards):
-    router.include_router(pages.router)
+    router.include_router(pages.router, dependencies=[CAUGHT_UP])
+router.include_router(backups.router)  # which must open even if the history cannot be written
 
 
 @router.get("")
