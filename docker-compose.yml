@@ -12,6 +12,7 @@ x-service: &service
     GHOSTROOM_BROKER: mqtt://mosquitto
     # What the QR code shows. Unset, it is the address by which the TV opened the page.
     GHOSTROOM_PUBLIC_URL: ${GHOSTROOM_PUBLIC_URL:-}
+    GHOSTROOM_ALLOWED_HOSTS: ${GHOSTROOM_ALLOWED_HOSTS:-}
     # The days and evenings of the history, such as Europe/Berlin.
     TZ: ${TZ:-UTC}
 

@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     host: str = "0.0.0.0"
     port: int = Field(default=8765, ge=1, le=65535)
     public_url: HttpUrl | None = None  # what the QR code shows, where the room cannot work that out
+    allowed_hosts: str = ""  # further names that the room answers to, with commas between
     broker: str = "auto"
     device_port: int | None = Field(default=None, ge=1, le=65535)  # where real devices may reach the broker
     device_listener: str | None = None  # that listener as mqtt://…, for the bridge to manage its accounts
@@ -54,6 +55,14 @@ class Settings(BaseSettings):
     voice_de: str | None = None
     voice_dir: Path | None = None
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _are_host_names(cls, listed: str) -> str:
+        names = listed.lower().replace(",", " ").split()
+        if not all(re.fullmatch(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*", name) for name in names):
+            raise ValueError("list names like games.example.org or *.example.org, with no scheme or port")
+        return ",".join(names)
 
     @field_validator("broker")
     @classmethod
