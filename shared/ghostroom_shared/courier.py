@@ -37,10 +37,11 @@ def send_answer(bus: Bus, sender: str, table: str, prompt: str, answer: Answer, 
 class Courier:
     """For people, who tap once and want to know what came of it."""
 
-    def __init__(self, sender: str, bus: Bus, clock: Clock) -> None:
+    def __init__(self, sender: str, bus: Bus, clock: Clock, attempts: int = ATTEMPTS) -> None:
         self._sender = sender
         self._bus = bus
         self._clock = clock
+        self._attempts = attempts
         self._waiting: dict[str, Callable[[Reply], None]] = {}
         bus.subscribe(topics.REPLY, self._on_reply, sender)
 
@@ -52,7 +53,7 @@ class Courier:
 
     def _deliver(self, topic: Topic[C], command: C, then: Callable[[Reply], None]) -> None:
         self._waiting[command.id] = then
-        self._repeat(topic, command, ATTEMPTS)
+        self._repeat(topic, command, self._attempts)
 
     def _repeat(self, topic: Topic[C], command: C, attempts: int) -> None:
         if command.id not in self._waiting:

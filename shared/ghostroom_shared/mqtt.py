@@ -19,7 +19,7 @@ from ghostroom_shared.settings import BrokerAddress
 log = logging.getLogger(__name__)
 
 KEEPALIVE_SECONDS = 10
-RECONNECT_SECONDS = 1  # paho's own back-off grows to two minutes
+RECONNECT_SECONDS = (0.1, 0.4)  # at first and at most; paho's own back-off grows to two minutes
 
 
 class MqttWire:
@@ -35,7 +35,7 @@ class MqttWire:
 
         self._client = Client(CallbackAPIVersion.VERSION2, f"ghostroom-{name}-{secrets.token_hex(4)}")
         self._client.username_pw_set(broker.username, broker.password)
-        self._client.reconnect_delay_set(RECONNECT_SECONDS, RECONNECT_SECONDS)
+        self._client.reconnect_delay_set(*RECONNECT_SECONDS)  # type: ignore[arg-type]
         self._client.on_connect = self._on_connect
         self._client.on_message = self._on_message
         self._client.on_disconnect = self._on_disconnect

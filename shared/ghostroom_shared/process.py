@@ -1,6 +1,7 @@
 """What every service runs in: one event loop, one connection to the broker, and a heartbeat."""
 
 import asyncio
+import logging
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
@@ -15,6 +16,8 @@ from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
+
+log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 5
 
@@ -51,32 +54,38 @@ def as_service(build: Callable[[Surroundings], Closeable]) -> Service:
 
 
 @asynccontextmanager
-async def connected(name: str, settings: Settings, service: Service, speed: float = 1) -> AsyncIterator[Any]:
-    """Yields whatever the service yields, once it is on the broker."""
+async def connected(
+    name: str, settings: Settings, service: Service, speed: float = 1, *, patient: bool = False
+) -> AsyncIterator[Any]:
+    """Yields whatever the service yields, once it is on the broker. The patient wait however long that is."""
     wire = MqttWire(settings.broker_address, name)
     around = Surroundings(settings, Bus(wire), LoopClock(speed))
 
-    def announce(up: bool = True) -> None:
-        around.bus.publish(topics.PRESENCE, Presence(up=up), name)
+    def announce(up: bool = True, arriving: bool = False) -> None:
+        around.bus.publish(topics.PRESENCE, Presence(up=up, arriving=arriving), name)
 
     async with service(around) as running:
         wire.last_will(topics.PRESENCE.path(name), Presence(up=False).model_dump_json().encode())
-        wire.on_connect(announce)
+        wire.on_connect(lambda: announce(arriving=True))
         every(around.clock, HEARTBEAT_SECONDS, announce)
         wire.open()
         try:
-            await _reach(wire, settings)
+            await _reach(wire, settings, patient)
             yield running
         finally:
             announce(up=False)
             wire.close()
 
 
-async def _reach(wire: MqttWire, settings: Settings) -> None:
+async def _reach(wire: MqttWire, settings: Settings, patient: bool) -> None:
     try:
         await asyncio.wait_for(wire.connected.wait(), CONNECT_SECONDS)
     except TimeoutError:
-        raise Problem(f"Cannot use the MQTT broker at {settings.broker_address}: {wire.failure}.") from None
+        why = f"Cannot use the MQTT broker at {settings.broker_address}: {wire.failure}"
+        if not patient:
+            raise Problem(f"{why}.") from None
+        log.warning("%s; still trying.", why)
+        await wire.connected.wait()
 
 
 def run(work: Callable[[], Awaitable[None]]) -> bool:

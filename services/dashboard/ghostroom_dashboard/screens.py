@@ -13,6 +13,7 @@ from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock, every
 from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.devices import ATTACHMENT_SECONDS, Attachment, Show, ToDevice
+from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.open_tables import OpenTables
 
@@ -41,6 +42,7 @@ class Screens:
         self.tables = OpenTables(bus, self._on_table)
         bus.subscribe(topics.SHOW, self._on_show)
         bus.subscribe(topics.TO_DEVICE, self._on_order)
+        bus.subscribe(topics.PRESENCE, self._on_presence)
         every(clock, ATTACHMENT_SECONDS, self._repeat_attachments)
 
     def add(self, screen: Screen) -> None:
@@ -102,6 +104,11 @@ class Screens:
                 self._bus.publish(topics.ATTACHMENT, screen.attachment, screen.id)
             else:
                 self._refresh(screen)  # it may be known by now that its table is gone
+
+    def _on_presence(self, presence: Presence, service: str) -> None:
+        """A bridge that has restarted knows no screen, and may be about to flip a card."""
+        if presence.arriving and service == "bridge":
+            self._repeat_attachments()
 
     def _on_table(self, table: TableState) -> None:
         if self.show(table) is None:

@@ -7,6 +7,7 @@ from ghostroom_shared.contracts.amending import Amend, Amended
 from ghostroom_shared.contracts.amendments import NO_TABLE
 from ghostroom_shared.contracts.commands import Command, Refused, Reply
 from ghostroom_shared.contracts.log import Entry, Head, Page, Pull
+from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.process import Surroundings, as_service
 
 MAX_TABLES = 100
@@ -24,6 +25,7 @@ class Rules:
         self._bus.subscribe(topics.COMMAND, self._on_command)
         self._bus.subscribe(topics.AMEND, self._on_amend)
         self._bus.subscribe(topics.PULL, self._on_pull)
+        self._bus.subscribe(topics.PRESENCE, self._on_presence)
         self._bus.on_connect(self._repeat_states)
         every(self._clock, REPEAT_SECONDS, self._repeat_states)
 
@@ -67,6 +69,10 @@ class Rules:
     def _on_pull(self, pull: Pull, follower: str) -> None:
         page = Page(after=pull.after, entries=self._store.page(pull.after, PAGE_SIZE), head=self._store.head)
         self._bus.publish(topics.PAGE, page, follower)
+
+    def _on_presence(self, presence: Presence, _: str) -> None:
+        if presence.arriving:
+            self._repeat_states()
 
     def _repeat_states(self) -> None:
         for table in self._tables.values():

@@ -11,4 +11,5 @@ class Presence(Value):
     """A heartbeat while a service is up, and its last will."""
 
     up: bool
+    arriving: bool = False  # it has just connected, and need not wait for what is repeated anyway
     trouble: Trouble | None = None  # with its database
