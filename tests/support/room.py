@@ -1,11 +1,7 @@
 """The five real services and their databases in one process, on a clock that the test advances."""
 
-from ghostroom_bridge.service import Bridge
-from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_deck.service import Deck
+from ghostroom_ops.benchmarks.faults.five import SERVICES
 from ghostroom_ops.bots import Bots
-from ghostroom_rules.service import Rules
-from ghostroom_scoring.service import Scoring
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus, read
 from ghostroom_shared.contracts.commands import AnswerPrompt, OpenTable, StartGame
@@ -18,8 +14,6 @@ from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import Settings
 from tests.support.network import FakeClock, Network
 from tests.support.table import HOST, actor, players
-
-SERVICES = {"rules": Rules, "deck": Deck, "scoring": Scoring, "bridge": Bridge, "dashboard": Dashboard}
 
 
 class Room:
