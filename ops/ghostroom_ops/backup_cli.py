@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ghostroom_ops.options import DataDir, prepare
+
+commands = typer.Typer()
+
+
+@commands.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file, or an earlier backup to replace.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Write the whole room to one file. The room may be running or stopped."""
+    from ghostroom_ops.backups import commands
+
+    commands.back_up(file, prepare("ghostroom", data_dir=data_dir).data_dir)
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A backup.", readable=False)], data_dir: DataDir = None
+) -> None:
+    """Replace the room with a backup, and keep a safety copy. The room may be running, stopped or new."""
+    from ghostroom_ops.backups import commands
+
+    commands.restore(file, prepare("ghostroom", data_dir=data_dir).data_dir)

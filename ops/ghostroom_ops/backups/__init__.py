@@ -1,0 +1,6 @@
+"""The whole room as one file, and back again. Every service imports this, so it loads no service's code."""
+
+from ghostroom_ops.backups.opening import opened
+from ghostroom_ops.backups.safe import FolderSafe
+
+__all__ = ["FolderSafe", "opened"]

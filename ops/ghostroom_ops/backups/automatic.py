@@ -1,0 +1,64 @@
+"""Backups that a running room takes by itself."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+from ghostroom_ops.backups.rotation import is_backed_up, state_of
+from ghostroom_ops.backups.safe import FolderSafe
+from ghostroom_ops.backups.wording import for_the_terminal
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.problems import Problem
+
+log = logging.getLogger(__name__)
+
+REST_PER_WORK = 100  # a very large room is backed up less often
+
+
+class Automatic:
+    def __init__(self, data_dir: Path) -> None:
+        self._data_dir = data_dir
+        self._dealt_with: object = object()
+
+    def look(self) -> None:
+        state = state_of(self._data_dir)
+        if state == self._dealt_with:
+            return
+        try:
+            with for_the_terminal("No automatic backup was taken"):
+                self._back_up(state)
+        except Problem as problem:
+            log.warning("%s", problem)
+
+    def _back_up(self, state: object) -> None:
+        try:
+            if not is_backed_up(self._data_dir):
+                FolderSafe(self._data_dir).take("automatic")
+        except Refused as refusal:
+            if refusal.code == "invalid":  # copying a damaged room again and again would only wear the card
+                self._dealt_with = state
+            raise
+        self._dealt_with = state
+
+
+def keep_backing_up(data_dir: Path, seconds: float) -> None:
+    """The first look comes early, for a room that was switched off at the wall and is never on for long."""
+
+    def work() -> None:
+        if sys.platform == "linux":  # where a thread has a priority of its own
+            os.nice(19)
+        automatic, rest = Automatic(data_dir), seconds / 10
+        while True:
+            time.sleep(rest)
+            started = time.thread_time()
+            try:
+                automatic.look()
+            except Exception:
+                log.exception("An automatic backup failed.")
+            rest = max(seconds, REST_PER_WORK * (time.thread_time() - started))
+
+    # A daemon, since a backup may be cut off at any point and must not delay the room's closing.
+    threading.Thread(target=work, name="backups", daemon=True).start()

@@ -1,0 +1,86 @@
+"""`ghostroom backup` and `ghostroom restore`."""
+
+import os
+import re
+from pathlib import Path
+
+from ghostroom_dashboard.safe import Backup
+from ghostroom_ops.backups.adoption import is_staged, kept_raw, settled
+from ghostroom_ops.backups.archive import begins_like_a_backup
+from ghostroom_ops.backups.databases import files_in
+from ghostroom_ops.backups.rotation import NAME, kept_in
+from ghostroom_ops.backups.safe import FolderSafe
+from ghostroom_ops.backups.taking import saved_port
+from ghostroom_ops.backups.wording import for_the_terminal
+from ghostroom_ops.data_folder import is_open
+from ghostroom_ops.device_port import OPEN_FILE, port_in
+from ghostroom_shared.problems import Problem
+
+# Whether they are there at the moment or not.
+THE_ROOMS_OWN = re.compile(
+    r"\w+\.db(-\w+)?|[\w-]+\.lock|device\.port(\.open)?|broker\.url|mosquitto\.conf"
+    rf"|(broker|speech|restoring|uploaded)(/.*)?|backups(/{NAME.pattern})?",
+    re.IGNORECASE,
+)
+
+
+def back_up(file: Path, data_dir: Path) -> None:
+    if not (files_in(data_dir) or is_staged(data_dir)):
+        raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
+    target = _target(file, data_dir)
+    instead = ", in place of the earlier one" if target.exists() and target.stat().st_size else ""
+    with settled(data_dir), for_the_terminal(f"No backup was written to {file}"):
+        backup = FolderSafe(data_dir).take_to(target)
+    print(f"Backed up {_contents(backup)} to {file}{instead}. It holds the room's keys, so keep it private.")
+
+
+def restore(file: Path, data_dir: Path) -> None:
+    if os.geteuid() == 0 and any(each.stat().st_uid for each in files_in(data_dir)):
+        raise Problem(f"The room in {data_dir} could not open root's files; restore as the user who runs it.")
+    if is_staged(data_dir):
+        _wait_for_the_new_room(data_dir)
+    earlier = _copies(data_dir)
+    with for_the_terminal(f"Nothing was restored from {file}"):
+        backup = FolderSafe(data_dir).stage(file)
+    _wait_for_the_new_room(data_dir)
+    print(f"Restored {_contents(backup)}, as of {backup.taken.astimezone():%Y-%m-%d %H:%M}, to {data_dir}.")
+    for copy in sorted(_copies(data_dir) - earlier):
+        as_what = (
+            "could not be backed up, and its files are kept as they were" if copy.is_dir() else "is kept"
+        )
+        print(f"The room that was there {as_what} in {copy}.")
+    print("If the backup has a PIN, that is the PIN now; `ghostroom pin` sets another.")
+    if (data_dir / "room.lock").exists() and is_open(data_dir):
+        print("The room is starting again by itself.")
+        if saved_port(data_dir) not in (None, port_in(data_dir / OPEN_FILE)):
+            print("Close it and open it once more, so that the backup's devices can reach it.")
+
+
+def _target(file: Path, data_dir: Path) -> Path:
+    target, room = Path(os.path.realpath(file)), data_dir.resolve()
+    if target.is_relative_to(room) and THE_ROOMS_OWN.fullmatch(target.relative_to(room).as_posix()):
+        raise Problem(f"{file} is one of the room's own files; choose another name.")
+    if target.is_dir():
+        raise Problem(f"{file} is a folder; name a file, such as {file / 'room.ghostroom'}.")
+    if not target.parent.is_dir():
+        raise Problem(f"There is no folder {target.parent}; make it, or choose another.")
+    if target.exists() and not (
+        target.is_file() and (not target.stat().st_size or begins_like_a_backup(target))
+    ):
+        raise Problem(f"{file} is already there and is not a backup; choose another name.")
+    return target
+
+
+def _wait_for_the_new_room(data_dir: Path) -> None:
+    with settled(data_dir):
+        pass
+
+
+def _copies(data_dir: Path) -> set[Path]:
+    backups = (each.file for each in kept_in(data_dir) if each.occasion == "before_restore")
+    return {*backups, *kept_raw(data_dir)}
+
+
+def _contents(backup: Backup) -> str:
+    counts = ((backup.games, "game"), (backup.players, "player"))
+    return " and ".join(f"{count} {thing}{'' if count == 1 else 's'}" for count, thing in counts)

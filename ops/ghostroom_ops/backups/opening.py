@@ -1,0 +1,45 @@
+"""The way in to a room's files, for services and commands alike."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from ghostroom_ops.backups.adoption import settled
+from ghostroom_ops.backups.databases import file_of, reading, revision_in, revisions_of
+from ghostroom_ops.backups.rotation import is_backed_up, keep, one_at_a_time
+from ghostroom_ops.backups.wording import for_the_terminal
+from ghostroom_ops.data_folder import sole_use
+from ghostroom_shared.contracts.values import SERVICES, ServiceName
+
+
+@contextmanager
+def opened(data_dir: Path, *services: ServiceName) -> Iterator[None]:
+    """Finishes any restore. If one of these services' files is of an older release, upgrades the room."""
+    with settled(data_dir):
+        if any(_is_older(service, data_dir) for service in services):
+            _upgrade(data_dir)
+        yield
+
+
+def _upgrade(data_dir: Path) -> None:
+    """All the files in one go, so that five services starting at once make one backup between them."""
+    failure = f"The files in {data_dir} have not been upgraded, since they could not be backed up first"
+    with for_the_terminal(failure), one_at_a_time(data_dir), ExitStack() as stack:
+        older = [service for service in SERVICES if _is_older(service, data_dir)]
+        for service in older:  # the older release may still be running
+            stack.enter_context(sole_use(data_dir, f"{service} service"))
+        # A migration that fails at every start must not rotate out the backup from before the first try.
+        if older and not is_backed_up(data_dir, "before_upgrade"):
+            keep(data_dir, "before_upgrade")
+        for service in older:
+            import_module(f"ghostroom_{service}.store").Store(data_dir).database.dispose()
+
+
+def _is_older(service: ServiceName, data_dir: Path) -> bool:
+    try:
+        with reading(file_of(service, data_dir)) as database:
+            return revision_in(database) in revisions_of(service)[:-1]
+    except (sqlite3.Error, UnicodeError):  # new, missing or damaged, which whoever opens it will find
+        return False

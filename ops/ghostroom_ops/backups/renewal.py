@@ -1,0 +1,86 @@
+"""Turns unpacked databases into a room that can start, through each service's own storage code."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from ghostroom_bridge.ledger import Ledger
+from ghostroom_bridge.shelf import Shelf
+from ghostroom_bridge.store import attempts, begun
+from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.store import admitted, pin
+from ghostroom_deck.library import Library
+from ghostroom_ops.backups.databases import Flaw, file_of, reading
+from ghostroom_ops.backups.folders import is_lack_of_space
+from ghostroom_rules.store import room
+from ghostroom_shared.contracts.values import ServiceName
+
+_migrating = Lock()  # Alembic keeps its connection in a global
+
+
+def renew(folder: Path, replacing: Path) -> None:
+    """Migrates each, and reads what its service will read on starting, while it can still be refused."""
+    epoch = secrets.token_hex(4)
+    with _store("rules", folder) as rules, rules.database.begin() as connection:
+        for table in rules.open_tables().values():
+            table.state(rules.epoch)
+        connection.execute(update(room).values(epoch=epoch))
+    with _store("bridge", folder) as bridge:
+        bridge.paired_units()
+        Ledger(bridge.database).all()
+        Shelf(bridge.database).labels()
+        Shelf(bridge.database).key()
+        with bridge.database.begin() as connection:
+            # Under their new names, or the Hand would draw again and a card that was seen be raced again.
+            renamed = func.replace(begun.c.prompt, f"{rules.epoch}-", f"{epoch}-")
+            connection.execute(update(begun).values(prompt=renamed))
+            # The device may have had this update and later ones since, and must not be taken back.
+            connection.execute(update(attempts).where(attempts.c.result.is_(None)).values(result="cancelled"))
+    with _store("deck", folder) as deck:
+        Library(deck.database).shelf()
+    with _store("scoring", folder):
+        pass
+    with _store("dashboard", folder) as dashboard:
+        Players(dashboard.database)
+        with dashboard.database.begin() as connection:
+            _settle_the_pin(connection, *_the_pin_in(replacing))
+
+
+@contextmanager
+def _store(service: ServiceName, folder: Path) -> Iterator[Any]:
+    file_of(service, folder).touch(mode=0o600)
+    try:
+        with _migrating:
+            store = import_module(f"ghostroom_{service}.store").Store(folder)
+        try:
+            yield store
+        finally:
+            store.database.dispose()
+    except Exception as error:  # the services trust their files, so a strange row may raise anything
+        if is_lack_of_space(error):
+            raise OSError from error
+        raise Flaw(f"{service}.db holds something that its service cannot read") from error
+
+
+def _settle_the_pin(connection: Connection, present: str | None, unlocked: list[dict[str, object]]) -> None:
+    """A browser that has been locked since stays locked, and a one-time code does not work twice."""
+    pin_hash = connection.execute(select(pin.c.pin_hash)).scalar_one() or present
+    connection.execute(update(pin).values(pin_hash=pin_hash, code_hash=None))
+    connection.execute(delete(admitted))
+    if unlocked and pin_hash == present:
+        connection.execute(insert(admitted), unlocked)
+
+
+def _the_pin_in(data_dir: Path) -> tuple[str | None, list[dict[str, object]]]:
+    with suppress(sqlite3.Error, UnicodeError), reading(file_of("dashboard", data_dir)) as database:
+        database.row_factory = sqlite3.Row
+        for row in database.execute("SELECT pin_hash FROM pin").fetchall():
+            return row["pin_hash"], [dict(each) for each in database.execute(str(select(admitted)))]
+    return None, []

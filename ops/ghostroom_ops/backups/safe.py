@@ -1,0 +1,101 @@
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ghostroom_dashboard.safe import Backup, Occasion
+from ghostroom_ops.backups import archive
+from ghostroom_ops.backups.adoption import WAITING, must_not_be_staged, stage
+from ghostroom_ops.backups.databases import Flaw, revisions_of
+from ghostroom_ops.backups.folders import flush, locked, must_have_space, refusing_faults_of_the_disk, scratch
+from ghostroom_ops.backups.inspection import inspect
+from ghostroom_ops.backups.rotation import keep, kept_in, one_at_a_time
+from ghostroom_ops.backups.taking import PORT_FILE, space_for_a_backup, take
+from ghostroom_shared.contracts.commands import Refused
+
+
+class FolderSafe:
+    """The dashboard's `Safe`, for the room in a data folder, whether that is running or stopped."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self._data_dir = data_dir
+
+    def kept(self) -> list[Backup]:
+        backups = []
+        for each in kept_in(self._data_dir):
+            with suppress(Refused, OSError):
+                backups.append(_backup(each.file, archive.manifest_of(each.file)))
+        return backups
+
+    def newest_good(self) -> Backup | None:
+        """Each was inspected when it was taken, so its hashes settle it. That works on a full disk too."""
+        for each in kept_in(self._data_dir):
+            with suppress(Refused, OSError):
+                return _backup(each.file, archive.verify(each.file))
+        return None
+
+    def take(self, occasion: Occasion = "by_hand") -> Backup:
+        with self._unchanging(), one_at_a_time(self._data_dir):
+            file = keep(self._data_dir, occasion)
+            return _backup(file, archive.manifest_of(file))
+
+    def take_to(self, file: Path) -> Backup:
+        with self._unchanging():
+            return _backup(file, take(self._data_dir, file, "by_hand"))
+
+    def examine(self, file: Path) -> Backup:
+        with self._prepared(file) as (_, backup):
+            return backup
+
+    def restore(self, file: Path) -> None:
+        self.stage(file)
+
+    def stage(self, file: Path) -> Backup:
+        """Whoever next opens the room finishes the restore, and running services notice by themselves."""
+        with self._prepared(file) as (prepared, backup):
+            for each in (*(prepared / WAITING).iterdir(), prepared / WAITING):
+                flush(each)
+            self._data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stage(prepared, self._data_dir)
+        return backup
+
+    @contextmanager
+    def _unchanging(self) -> Iterator[None]:
+        """Keeps a restore from swapping the files meanwhile."""
+        with refusing_faults_of_the_disk(), locked(self._data_dir, fcntl.LOCK_SH):
+            must_not_be_staged(self._data_dir)
+            yield
+
+    @contextmanager
+    def _prepared(self, file: Path) -> Iterator[tuple[Path, Backup]]:
+        from ghostroom_ops.backups.renewal import renew  # it loads code of all five services
+
+        with refusing_faults_of_the_disk():
+            manifest = archive.manifest_of(file)
+            backup = _backup(file, manifest)
+            must_not_be_staged(self._data_dir)
+            # A new data folder is not made for a file that is then refused.
+            near = next(each for each in (self._data_dir / "_").resolve().parents if each.exists())
+            must_have_space(near, manifest.size + space_for_a_backup(self._data_dir))
+            with scratch(near) as folder:
+                room = folder / "prepared" / WAITING
+                room.parent.mkdir(mode=0o700)
+                room.mkdir(mode=0o700)
+                archive.unpack(file, manifest, room)
+                listed = {service: database.revision for service, database in manifest.databases.items()}
+                try:
+                    if inspect(room) != (listed, manifest.counts):
+                        raise Flaw("it does not hold what it says it does")
+                    renew(room, replacing=self._data_dir)
+                    if any(revision != revisions_of(service)[-1] for service, revision in listed.items()):
+                        inspect(room)  # only now can their tables be compared with ours
+                except Flaw as flaw:
+                    raise archive.damaged() from flaw
+                if manifest.device_port:
+                    (room / PORT_FILE).write_text(f"{manifest.device_port}\n")
+                yield room.parent, backup
+
+
+def _backup(file: Path, manifest: archive.Manifest) -> Backup:
+    counts = manifest.counts
+    return Backup(file, manifest.occasion, manifest.taken, file.stat().st_size, counts.games, counts.players)

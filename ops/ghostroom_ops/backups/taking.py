@@ -1,0 +1,64 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ghostroom_dashboard.safe import Occasion
+from ghostroom_ops.backups import archive
+from ghostroom_ops.backups.databases import Flaw, file_of, files_in
+from ghostroom_ops.backups.folders import move, must_have_space, refusing_faults_of_the_disk, scratch
+from ghostroom_ops.backups.inspection import inspect
+from ghostroom_ops.backups.snapshot import copy_databases, fingerprint
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.problems import Problem
+
+PORT_FILE = "device.port"
+LEFT_BY_AN_AUTOMATIC_ONE = 200 * 2**20
+
+
+def take(folder: Path, file: Path, occasion: Occasion) -> archive.Manifest:
+    """`file` is replaced only by a backup that is whole, on the disk, and has been read back."""
+    from importlib.metadata import version
+
+    with refusing_faults_of_the_disk():
+        reserve = LEFT_BY_AN_AUTOMATIC_ONE if occasion == "automatic" else 0
+        must_have_space(file.parent, space_for_a_backup(folder) + reserve)
+        with scratch(file.parent) as copies:
+            try:
+                copy_databases(folder, copies)
+                revisions, counts = inspect(copies)
+                manifest = archive.Manifest(
+                    format=archive.FORMAT,
+                    ghostroom=version("ghostroom"),
+                    occasion=occasion,
+                    taken=datetime.now(UTC).replace(microsecond=0),
+                    fingerprint=fingerprint(copies),
+                    device_port=saved_port(folder),
+                    counts=counts,
+                    databases={
+                        service: archive.described(file_of(service, copies), revision)
+                        for service, revision in revisions.items()
+                    },
+                )
+            except Flaw as flaw:
+                raise room_is_damaged() from flaw
+            archive.pack(manifest, copies, copies / "packed")
+            archive.verify(copies / "packed")
+            move(copies / "packed", file)
+    return manifest
+
+
+def room_is_damaged() -> Refused:
+    return Refused("invalid", "One of the room’s files is damaged or missing; restore an earlier backup.")
+
+
+def space_for_a_backup(folder: Path) -> int:
+    """The copies, and the zip that they go into. It is usually a tenth of their size."""
+    return sum(file.stat().st_size for file in files_in(folder)) * 3 // 2
+
+
+def saved_port(folder: Path) -> int | None:
+    from ghostroom_ops.device_port import port_in
+
+    try:
+        return port_in(folder / PORT_FILE)
+    except Problem:  # the room has said so, and plays without its devices
+        return None
