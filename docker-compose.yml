@@ -10,6 +10,8 @@ x-service: &service
   environment:
     GHOSTROOM_DEVICE_LISTENER: mqtt://mosquitto:8767
     GHOSTROOM_BROKER: mqtt://mosquitto
+    # Each service logs in with a password of its own, which is made in the volume at the first start.
+    GHOSTROOM_BROKER_ACCOUNTS: "true"
     # What the QR code shows. Unset, it is the address by which the TV opened the page.
     GHOSTROOM_PUBLIC_URL: ${GHOSTROOM_PUBLIC_URL:-}
     GHOSTROOM_ALLOWED_HOSTS: ${GHOSTROOM_ALLOWED_HOSTS:-}
@@ -20,15 +22,20 @@ services:
   mosquitto:
     image: eclipse-mosquitto:2
     restart: unless-stopped
-    # It always starts from the bridge's file, which lets in only the bridge. That then adds the devices.
+    # The bridge writes the services' hashed passwords, and a seed to which it then adds the devices.
     command:
       - sh
       - -ec
       - |
-        until [ -s /room/broker/seed.json ]; do sleep 1; done
+        until [ -s /room/broker/seed.json ] && [ -s /room/broker/passwords ]; do sleep 1; done
+        install -o mosquitto -m 600 /room/broker/passwords /mosquitto/data/passwords
+        install -o mosquitto -m 600 /mosquitto/config/mosquitto.acl /mosquitto/data/acl
         install -o mosquitto -m 600 /room/broker/seed.json /mosquitto/data/accounts.json
         exec mosquitto -c /mosquitto/config/mosquitto.conf
-    volumes: ["./ops/mosquitto.conf:/mosquitto/config/mosquitto.conf:ro", "data:/room:ro"]
+    volumes:
+      - ./ops/mosquitto.conf:/mosquitto/config/mosquitto.conf:ro
+      - ./ops/mosquitto.acl:/mosquitto/config/mosquitto.acl:ro
+      - data:/room:ro
     ports: ["8767:8767"]
   rules:
     <<: *service

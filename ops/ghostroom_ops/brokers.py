@@ -1,18 +1,23 @@
 """A room's broker: the one that is named, else Mosquitto if it is installed, else the embedded one."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 
-from ghostroom_ops.device_port import OPEN_FILE, check_device_port
+from ghostroom_ops.device_port import OPEN_FILE, check_device_port, port_in
 from ghostroom_ops.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, mosquitto_command
 from ghostroom_ops.supervisor import GHOSTROOM, supervised
-from ghostroom_shared.network import LOOPBACK, free_port, local_url
+from ghostroom_shared.network import LOOPBACK, free_port, listen, local_url
+from ghostroom_shared.passwords import FOLDER
+from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.process import connected
 from ghostroom_shared.settings import OWN_BROKERS, Settings
 
-ADDRESS_FILE = "broker.url"  # while the room runs, for commands that work beside it
+log = logging.getLogger(__name__)
+
+ADDRESS_FILE = "broker.url"  # while the room runs, with the account for programs that work beside it
 
 
 @asynccontextmanager
@@ -32,7 +37,7 @@ async def broker_for(settings: Settings) -> AsyncIterator[tuple[Settings, str]]:
         yield settings, f"the one at {settings.broker_address}"
         return
 
-    port = free_port()
+    port = _usual_port(settings)
     address = f"mqtt://{LOOPBACK}:{port}"
     description = f"{'Mosquitto' if program else 'the embedded one'}, at {address}"
     for_devices = device_listener = None
@@ -45,15 +50,22 @@ async def broker_for(settings: Settings) -> AsyncIterator[tuple[Settings, str]]:
 
     def command() -> tuple[str, ...]:
         if program:
-            return mosquitto_command(program, settings.data_dir, port, for_devices)
+            return mosquitto_command(program, settings.data_dir, port, for_devices, guarded=True)
         return *GHOSTROOM, "embedded-broker", str(port)
 
-    async with supervised({"broker": command}, lambda: _is_listening(port)):
+    real = settings.model_copy(
+        update={"broker": address, "broker_accounts": True, "device_listener": device_listener}
+    )
+    async with supervised({"broker": command}, lambda: _is_listening(port), real.as_environment()):
         try:
-            address_note.write_text(address)
-            if device_port:
-                port_note.write_text(str(device_port))
-            real = settings.model_copy(update={"broker": address, "device_listener": device_listener})
+            try:
+                write_privately(address_note, real.broker_address.url())
+                if device_port:
+                    write_privately(port_note, str(device_port))
+            except OSError as error:
+                log.warning(
+                    "Other commands will not find this room: %s (%s).", error.filename, error.strerror
+                )
             yield real, description
         finally:
             for note in notes:
@@ -69,6 +81,18 @@ def running_rooms_broker(settings: Settings) -> str:
         raise Problem(
             f"No room with its own broker is open on {settings.data_dir}; open one, or name its --broker."
         ) from None
+
+
+def _usual_port(settings: Settings) -> int:
+    """The same as last time if it is free, so that the configuration need not be written again."""
+    note = settings.data_dir / FOLDER / "port"
+    with suppress(Problem):
+        if (port := port_in(note)) and port not in (settings.port, settings.device_port):
+            listen(LOOPBACK, port).close()
+            return port
+    port = free_port()
+    write_privately(note, str(port))
+    return port
 
 
 async def _is_listening(port: int) -> bool:

@@ -4,9 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
+from ghostroom_bridge.doorkeeper import SEED
 from ghostroom_bridge.dynamic_security import write_seed
 from ghostroom_shared.network import LOOPBACK
+from ghostroom_shared.passwords import FOLDER, write_password_file
+from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
+from ghostroom_shared.rights import RIGHTS
 from ghostroom_shared.topics import LARGEST_MESSAGE
 
 INSTALL_MOSQUITTO = "sudo apt install mosquitto (or: brew install mosquitto)"
@@ -14,6 +18,8 @@ DAEMON_FOLDERS = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin")  # not o
 # Homebrew and the official image use lib; Debian a folder in it for each architecture; Fedora lib64.
 PLUGIN_FOLDERS = ("lib", "lib64", "lib/*-linux-*", "lib/mosquitto")
 PLUGIN_NAMES = ("mosquitto_dynamic_security.so", "mosquitto_dynamic_security.dylib")
+CONNECTIONS = 64  # on each listener
+QUEUED_MESSAGES = 1000  # for a client that does not read; it misses the rest
 
 
 def find_mosquitto() -> str | None:
@@ -34,41 +40,85 @@ def find_plugin(program: str | None) -> Path:
     )
 
 
-def mosquitto_config(listener: str) -> str:
-    return _lines(
+def mosquitto_config(listener: str, guards: tuple[Path, Path] | None = None) -> str:
+    """`guards` are the password file and the access list. No room starts a broker without them."""
+    common = _lines(
         "per_listener_settings true",
         "persistence false",
         "set_tcp_nodelay true",
         f"max_packet_size {LARGEST_MESSAGE}",
+        f"max_queued_messages {QUEUED_MESSAGES}",
         "log_dest stderr",
         "log_type error",
         f"listener {listener}",
-        "allow_anonymous true",
+    )
+    if not guards:
+        return common + _lines("allow_anonymous true")
+    return common + _lines(
+        f"max_connections {CONNECTIONS}",
+        "allow_anonymous false",
+        f"password_file {guards[0]}",
+        f"acl_file {guards[1]}",
     )
 
 
 def config_for_devices(listener: str, plugin: Path, accounts: Path) -> str:
     return _lines(
         f"listener {listener}",
+        f"max_connections {CONNECTIONS}",
+        "max_qos 0",  # at any other, a client can make the broker hold messages for it
         "allow_anonymous false",
         f"plugin {plugin}",
         f"plugin_opt_config_file {accounts}",
     )
 
 
+def access_list() -> str:
+    return "\n".join(
+        _lines(
+            f"user {account}",
+            *(f"topic deny {path}" for path in rights.barred),
+            *(f"topic write {pattern}" for pattern in rights.says),
+            *(f"topic read {pattern}" for pattern in rights.hears),
+        )
+        for account, rights in RIGHTS.items()
+    )
+
+
 def mosquitto_command(
-    program: str, folder: Path, port: int, for_devices: str | None = None
+    program: str, folder: Path, port: int, for_devices: str | None = None, *, guarded: bool = False
 ) -> tuple[str, ...]:
-    """`for_devices` is a second listener. It starts with no device's account: the bridge adds them."""
-    config = folder / "mosquitto.conf"
+    """`for_devices` is a second listener. It starts with no device's account: the bridge adds them.
+
+    Asked for again, it writes nothing that takes room, so the broker can restart on a full disk.
+    """
+    folder, guards = folder.absolute(), None
+    if guarded:
+        guards = write_password_file(folder), folder / FOLDER / "acl"
+        write_privately(guards[1], access_list())
     # Started by root it would change user, and that cuts its tether.
-    text = ("user root\n" if os.geteuid() == 0 else "") + mosquitto_config(f"{port} {LOOPBACK}")
+    text = ("user root\n" if os.geteuid() == 0 else "") + mosquitto_config(f"{port} {LOOPBACK}", guards)
     if for_devices:
-        accounts = write_seed(folder.absolute(), "accounts.json")
-        text += config_for_devices(for_devices, find_plugin(program), accounts)
-    config.write_bytes(os.fsencode(text))
+        text += config_for_devices(for_devices, find_plugin(program), _fresh_accounts(folder))
+    config = folder / "mosquitto.conf"
+    write_privately(config, text)
     return program, "-c", str(config)
+
+
+def _fresh_accounts(folder: Path) -> Path:
+    """A second name for the seed, which stays as it is: the plugin saves by replacing its file."""
+    seed, accounts = write_seed(folder, SEED), folder / FOLDER / "accounts.json"
+    accounts.unlink(missing_ok=True)
+    try:
+        accounts.hardlink_to(seed)
+    except OSError:  # not every file system has links
+        write_seed(folder, accounts.name)
+    return accounts
 
 
 def _lines(*lines: str) -> str:
     return "".join(line + "\n" for line in lines)
+
+
+if __name__ == "__main__":
+    print(access_list(), end="")

@@ -15,6 +15,7 @@ from ghostroom_shared.clock import Clock, LoopClock, every
 from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.problems import Problem
+from ghostroom_shared.rights import account_of
 from ghostroom_shared.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -58,14 +59,15 @@ async def connected(
     name: str, settings: Settings, service: Service, speed: float = 1, *, patient: bool = False
 ) -> AsyncIterator[Any]:
     """Yields whatever the service yields, once it is on the broker. The patient wait however long that is."""
-    wire = MqttWire(settings.broker_address, name)
+    account = account_of(name)
+    wire = MqttWire(settings.broker_login(account), name)
     around = Surroundings(settings, Bus(wire), LoopClock(speed))
 
     def announce(up: bool = True, arriving: bool = False) -> None:
-        around.bus.publish(topics.PRESENCE, Presence(up=up, arriving=arriving), name)
+        around.bus.publish(topics.PRESENCE, Presence(up=up, arriving=arriving), account)
 
     async with service(around) as running:
-        wire.last_will(topics.PRESENCE.path(name), Presence(up=False).model_dump_json().encode())
+        wire.last_will(topics.PRESENCE.path(account), Presence(up=False).model_dump_json().encode())
         wire.on_connect(lambda: announce(arriving=True))
         every(around.clock, HEARTBEAT_SECONDS, announce)
         wire.open()

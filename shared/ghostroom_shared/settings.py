@@ -1,19 +1,25 @@
 """Each setting is also an environment variable: `port` is `GHOSTROOM_PORT`."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from ghostroom_shared.passwords import password_of
 from ghostroom_shared.problems import Problem, first_fault
+from ghostroom_shared.rights import TOOLS
 
 ENV_PREFIX = "GHOSTROOM_"
 OWN_BROKERS = ("auto", "embedded", "mosquitto")
+NOT_AN_ADDRESS = (
+    f"use {', '.join(OWN_BROKERS)} or an address like mqtt://USER:PASSWORD@localhost:1883, "
+    "with any / ? # [ ] in the password percent-encoded"
+)
 
 
 @dataclass(frozen=True)
@@ -25,31 +31,48 @@ class BrokerAddress:
 
     @classmethod
     def parse(cls, url: str) -> Self:
-        parts = urlsplit(url)
-        if parts.scheme != "mqtt" or not parts.hostname or parts.port == 0:
-            raise ValueError(f"use {', '.join(OWN_BROKERS)} or an address like mqtt://localhost:1883")
-        parts.hostname.encode("idna")  # what the resolver would choke on later, on paho's thread
+        try:
+            parts = urlsplit(url)
+            port, host = parts.port, parts.hostname or ""
+            host.encode("idna")  # what the resolver would choke on later, on paho's thread
+        except ValueError:  # its words quote the address, which may hold a password
+            raise ValueError(NOT_AN_ADDRESS) from None
+        # After a / ? or # in a password, what comes before it would pass for the host and the port.
+        if parts.scheme != "mqtt" or not host or port == 0 or url.count("@") != parts.netloc.count("@"):
+            raise ValueError(NOT_AN_ADDRESS)
         username, password = (part and unquote(part) for part in (parts.username, parts.password))
-        return cls(parts.hostname, parts.port or 1883, username, password)
+        return cls(host, port or 1883, username, password)
+
+    def url(self) -> str:
+        """With the password."""
+        login = ":".join(quote(part, safe="") for part in (self.username, self.password) if part is not None)
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"mqtt://{login}{'@' if login else ''}{host}:{self.port}"
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("ghostroom"))
     host: str = "0.0.0.0"
     port: int = Field(default=8765, ge=1, le=65535)
     public_url: HttpUrl | None = None  # what the QR code shows, where the room cannot work that out
     allowed_hosts: str = ""  # further names that the room answers to, with commas between
-    broker: str = "auto"
+    broker: str = Field(default="auto", repr=False)
+    broker_password: str | None = Field(default=None, repr=False)  # where `broker` names only the user
+    broker_accounts: bool = False  # the broker has the accounts whose passwords are in the data folder
     device_port: int | None = Field(default=None, ge=1, le=65535)  # where real devices may reach the broker
-    device_listener: str | None = None  # that listener as mqtt://…, for the bridge to manage its accounts
+    # That listener as mqtt://…, for the bridge to manage its accounts.
+    device_listener: str | None = Field(default=None, repr=False)
     seed: int | None = None  # makes every shuffle and draw predictable: for simulations only
     bridge_speed: float = Field(default=1, ge=1, le=100)  # hurries the bridge's clock: likewise
-    demo_pin: str | None = None  # set by `ghostroom demo`, whose pages say what they are and show it
+    # Set by `ghostroom demo`, whose pages say what they are and show it.
+    demo_pin: str | None = Field(default=None, repr=False)
     piper: bool = False  # reads aloud with Piper's usual voices, which are downloaded unless in `voice_dir`
     voice_en: str | None = None  # naming a voice turns Piper on for that language
     voice_de: str | None = None
@@ -88,8 +111,16 @@ class Settings(BaseSettings):
 
     @property
     def broker_address(self) -> BrokerAddress:
+        return self.broker_login(TOOLS)
+
+    def broker_login(self, account: str) -> BrokerAddress:
         """A service started by itself, with no broker named, looks where Mosquitto usually is."""
-        return BrokerAddress.parse("mqtt://localhost" if self.broker in OWN_BROKERS else self.broker)
+        address = BrokerAddress.parse("mqtt://localhost" if self.broker in OWN_BROKERS else self.broker)
+        if address.username:  # one account for everybody
+            return replace(address, password=address.password or self.broker_password)
+        if self.broker_accounts:
+            return replace(address, username=account, password=password_of(self.data_dir, account))
+        return address
 
     def as_environment(self) -> dict[str, str]:
         return {ENV_PREFIX + name.upper(): "" if value is None else str(value) for name, value in self}

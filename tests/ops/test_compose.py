@@ -6,16 +6,18 @@ import os
 import subprocess
 from pathlib import Path
 
-from ghostroom_ops.mosquitto import config_for_devices, find_plugin, mosquitto_config
+from ghostroom_ops.mosquitto import access_list, config_for_devices, find_plugin, mosquitto_config
 from ghostroom_ops.supervisor import GHOSTROOM
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK, free_port
-from tests.support.logins import admitted, enrol, gets_in
+from ghostroom_shared.passwords import password_of
+from tests.support.logins import admitted, enrol, gets_in, login
 from tests.support.processes import PROJECT, running
 from tests.support.programs import needs
 
 CONFIG = (PROJECT / "ops" / "mosquitto.conf").read_text()
+ACL = (PROJECT / "ops" / "mosquitto.acl").read_text()
 PLUGIN = Path("/usr/lib/mosquitto_dynamic_security.so")
 
 
@@ -41,7 +43,9 @@ def test_only_the_pages_and_the_devices_listener_are_published():
 def test_its_mosquitto_is_set_up_like_the_one_that_play_starts():
     for_devices = config_for_devices("8767", PLUGIN, Path("/mosquitto/data/accounts.json"))
     lines = [line for line in CONFIG.splitlines(keepends=True) if not line.startswith("#")]
-    assert "".join(lines) == mosquitto_config("1883") + for_devices
+    guards = Path("/mosquitto/data/passwords"), Path("/mosquitto/data/acl")
+    assert "".join(lines) == mosquitto_config("1883", guards) + for_devices
+    assert access_list() == ACL, "run: python -m ghostroom_ops.mosquitto > ops/mosquitto.acl"
 
 
 def test_its_broker_and_bridge_let_a_device_in_when_run_on_this_machine(tmp_path, mosquitto_program):
@@ -64,6 +68,7 @@ def test_its_broker_and_bridge_let_a_device_in_when_run_on_this_machine(tmp_path
         return text
 
     (tmp_path / "mosquitto.conf").write_text(f"user {getpass.getuser()}\n{moved(CONFIG)}")
+    (tmp_path / "mosquitto.acl").write_text(ACL)
     settings = {name: moved(value) for name, value in compose["bridge"]["environment"].items()}
     bridge = [*GHOSTROOM, *compose["bridge"]["command"], "--data-dir", tmp_path]
     pad = enrol(tmp_path, "pad-1")
@@ -75,4 +80,7 @@ def test_its_broker_and_bridge_let_a_device_in_when_run_on_this_machine(tmp_path
         assert client.may_subscribe(topics.TO_DEVICE.path("pad-1"))
         assert not client.may_subscribe("#")
         assert not gets_in(outside, client_id="pad-2")
-        assert gets_in(inside)
+        assert not gets_in(inside)
+        with login(inside, "dashboard", password_of(tmp_path, "dashboard")) as dashboard:
+            dashboard.may_subscribe(topics.PRESENCE.path("bridge"))
+            assert dashboard.next_message()

@@ -48,7 +48,7 @@ def test_an_account_cannot_take_another_clients_id(house):
 
 def test_an_account_hears_only_its_own_topic(house):
     own, others = topics.TO_DEVICE.path("pad-1"), topics.TO_DEVICE.path("hand-1")
-    with admitted(house.port, *house.pad) as pad, as_a_service(house.folder) as service:
+    with admitted(house.port, *house.pad) as pad, as_a_service(house.folder, "bridge") as service:
         wishes = [own, others, "#", topics.TO_DEVICE.path("+"), topics.TABLE.path("+"), "$SYS/#", RESPONSE]
         assert [wish for wish in wishes if pad.may_subscribe(wish)] == [own]
         service.client.publish(others, "?")
@@ -63,12 +63,18 @@ def test_an_account_speaks_only_on_its_own_topic(house):
         topics.TO_DEVICE.path("hand-1"),
         topics.COMMAND.path("pad-1"),
     ]
-    with admitted(house.port, *house.pad) as pad, as_a_service(house.folder) as service:
-        assert all(service.may_subscribe(topic) for topic in [*others, own])
+    with (
+        admitted(house.port, *house.pad) as pad,
+        as_a_service(house.folder) as service,
+        as_a_service(house.folder, "rules") as rules,
+    ):
+        assert all(each.may_subscribe(topic) for topic in [*others, own] for each in (service, rules))
         pad.client.publish(CONTROL, '{"commands": [{"command": "deleteClient", "username": "hand-1"}]}')
         for topic in [*others, own]:
             pad.client.publish(topic, "?")
         assert service.next_message().topic == own
+        service.client.publish(others[-1], "after the pad's")
+        assert rules.next_message().payload == b"after the pad's"
     assert gets_in(house.port, *house.hand)
 
 

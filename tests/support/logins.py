@@ -2,6 +2,7 @@
 
 import queue
 from contextlib import contextmanager
+from secrets import token_hex
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -13,6 +14,8 @@ from ghostroom_shared import topics
 from ghostroom_shared.bus import read
 from ghostroom_shared.contracts.hardware import model_of
 from ghostroom_shared.network import LOOPBACK
+from ghostroom_shared.passwords import password_of
+from ghostroom_shared.rights import TOOLS
 from ghostroom_shared.settings import BrokerAddress, Settings
 from tests.support.processes import PATIENCE_SECONDS, until
 
@@ -71,8 +74,9 @@ def admitted(*who):
         yield client
 
 
-def as_a_service(data_dir):
-    return login(BrokerAddress.parse(running_rooms_broker(Settings(data_dir=data_dir))).port)
+def as_a_service(data_dir, account=TOOLS):
+    port = BrokerAddress.parse(running_rooms_broker(Settings(data_dir=data_dir))).port
+    return login(port, account, password_of(data_dir, account), client_id=f"test-{token_hex(4)}")
 
 
 def next_inventory(service):

@@ -10,6 +10,7 @@ from ghostroom_ops.data_folder import is_open
 from ghostroom_ops.device_port import OPEN_FILE, SAVED_FILE, check_device_port, first_free_port, port_in
 from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
 from ghostroom_shared.network import home_address, is_loopback
+from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import OWN_BROKERS, BrokerAddress, Settings
 from ghostroom_shared.topics import FROM_DEVICE, TO_DEVICE
@@ -27,7 +28,7 @@ class OwnMosquitto:
         saved = self.data_dir / SAVED_FILE
         earlier = port_in(saved)
         if earlier != self.port:
-            saved.write_text(f"{self.port}\n")
+            write_privately(saved, f"{self.port}\n")
         moved = f"Devices that were set up for port {earlier} must be set up again.\n"
         return (moved if earlier not in (None, self.port) else "") + self._next_step()
 

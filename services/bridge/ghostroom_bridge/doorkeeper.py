@@ -22,6 +22,7 @@ from ghostroom_shared.bus import Wire
 from ghostroom_shared.clock import Clock, every
 from ghostroom_shared.contracts.values import JsonObject
 from ghostroom_shared.mqtt import MqttWire
+from ghostroom_shared.passwords import write_password_file
 from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import BrokerAddress
 
@@ -76,6 +77,8 @@ class Doorkeeper:
 def door_kept(around: Surroundings, passwords: Passwords) -> Iterator[None]:
     """Does nothing in a room without a listener for devices, or on a broker that somebody else manages."""
     settings = around.settings
+    if settings.broker_accounts:
+        write_password_file(settings.data_dir)  # a broker in another container is waiting for it
     if not settings.device_listener:
         yield
         return

@@ -2,36 +2,27 @@
 
 import hashlib
 import json
-import os
-import secrets
-from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
-from ghostroom_bridge.accounts import new_password
 from ghostroom_shared.contracts.values import JsonObject
+from ghostroom_shared.passwords import FOLDER, ITERATIONS, password_of, salted
+from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.topics import FROM_DEVICE, TO_DEVICE
 
 CONTROL = "$CONTROL/dynamic-security/v1"
 RESPONSE = f"{CONTROL}/response"
 ADMIN = "ghostroom-bridge"
-FOLDER = "broker"  # in the data folder
-ITERATIONS = 101  # the plugin's own figure; stretching adds nothing to a random password
 
 
 def admin_password(data_dir: Path) -> str:
     """Made once. It is not in the database, so that bringing back an old one cannot lock the bridge out."""
-    file = data_dir / FOLDER / "admin.password"
-    if not file.exists():
-        _write_privately(file, new_password())
-    return file.read_text()
+    return password_of(data_dir, "admin")
 
 
 def write_seed(data_dir: Path, name: str) -> Path:
     """The file that the plugin starts from: it lets in the bridge, and nobody else."""
-    salt = secrets.token_bytes(12)
-    digest = hashlib.pbkdf2_hmac("sha512", admin_password(data_dir).encode(), salt, ITERATIONS)
+    salt, digest = salted(admin_password(data_dir))
     seed = {
         "defaultACLAccess": {
             "publishClientSend": False,
@@ -43,15 +34,15 @@ def write_seed(data_dir: Path, name: str) -> Path:
         "clients": [
             {
                 "username": ADMIN,
-                "password": b64encode(digest).decode(),
-                "salt": b64encode(salt).decode(),
+                "password": digest,
+                "salt": salt,
                 "iterations": ITERATIONS,
                 "roles": [{"rolename": ADMIN}],
             }
         ],
     }
     file = data_dir / FOLDER / name
-    _write_privately(file, json.dumps(seed))
+    write_privately(file, json.dumps(seed))
     return file
 
 
@@ -94,13 +85,3 @@ def _role(name: str, says: str, hears: str) -> JsonObject:
         "rolename": name,
         "acls": [{"acltype": kind, "topic": topic, "allow": True} for kind, topic in rights.items()],
     }
-
-
-def _write_privately(file: Path, text: str) -> None:
-    # The folder is what guards the plugin's own copy, which it writes for all to read.
-    file.parent.mkdir(mode=0o700, exist_ok=True)
-    with NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
-        draft.write(text)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(file)
