@@ -5,10 +5,7 @@ import typer
 
 from ghostroom_ops.options import DataDir, prepare
 
-commands = typer.Typer()
 
-
-@commands.command()
 def backup(
     file: Annotated[Path, typer.Argument(help="A new file, or an earlier backup to replace.")],
     data_dir: DataDir = None,
@@ -19,10 +16,7 @@ def backup(
     commands.back_up(file, prepare("ghostroom", data_dir=data_dir).data_dir)
 
 
-@commands.command()
-def restore(
-    file: Annotated[Path, typer.Argument(help="A backup.", readable=False)], data_dir: DataDir = None
-) -> None:
+def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data_dir: DataDir = None) -> None:
     """Replace the room with a backup, and keep a safety copy. The room may be running, stopped or new."""
     from ghostroom_ops.backups import commands
 

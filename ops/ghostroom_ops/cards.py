@@ -9,7 +9,7 @@ from sqlalchemy.exc import DatabaseError
 
 from ghostroom_dashboard.card_files import LARGEST_FILE, read_cards, write_csv
 from ghostroom_deck.library import Library
-from ghostroom_deck.store import Store
+from ghostroom_ops.stored import database_of
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.drafts import clean_text
 from ghostroom_shared.contracts.library import Import, LibraryRequest, Preview, Search
@@ -53,12 +53,10 @@ def export(name: str, data_dir: Path) -> bytes:
 @contextmanager
 def _library(data_dir: Path) -> Iterator[Library]:
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    database = Store(data_dir).database
     try:
-        yield Library(database)
+        with database_of("deck", data_dir, may_be_new=True) as database:
+            yield Library(database)
     except Refused as refusal:
         raise Problem(str(refusal)) from None
     except DatabaseError as error:
         raise Problem(f"Cannot use the cards in {data_dir}: {error.orig}.") from None
-    finally:
-        database.dispose()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ghostroom_ops import cards_cli, export_cli, firmware_cli
+from ghostroom_ops import backup_cli, cards_cli, export_cli, firmware_cli
 from ghostroom_ops.options import DataDir, RoomsBroker, prepare
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
@@ -23,6 +23,8 @@ device = typer.Typer(help="The Ghost Hand and the grab-pad.", no_args_is_help=Tr
 app.add_typer(device, name="device")
 app.add_typer(firmware_cli.commands, name="firmware")
 app.add_typer(cards_cli.commands, name="cards")
+app.command()(backup_cli.backup)
+app.command()(backup_cli.restore)
 
 Host = Annotated[str | None, typer.Option(help="The address to serve the pages on. Default: all of them.")]
 Port = Annotated[int | None, typer.Option(help="The port to serve the pages on. Default: 8765.")]

@@ -16,23 +16,35 @@ def is_open(folder: Path) -> bool:
         return True
 
 
+def make_writable(folder: Path) -> None:
+    with _writing_to(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+
+
 @contextmanager
 def sole_use(folder: Path, user: str) -> Iterator[None]:
     """One room to a folder, and one of each service. The kernel drops the lock however its holder ends."""
+    make_writable(folder)
     lock = FileLock(folder / f"{user.split()[0]}.lock", blocking=False)
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-        lock.acquire()
-    except Timeout:
-        raise Problem(
-            f"Another {user} is already running on {folder}; stop it, or choose another --data-dir."
-        ) from None
-    except OSError as error:
-        raise Problem(
-            f"Cannot write to the data folder {folder} ({error.strerror}); choose another with --data-dir."
-        ) from None
+    with _writing_to(folder):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise Problem(
+                f"Another {user} is already running on {folder}; stop it, or choose another --data-dir."
+            ) from None
     try:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Problem(
+            f"Cannot write to the data folder {folder} ({error.strerror}); choose another with --data-dir."
+        ) from None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ghostroom_bridge.accounts import Accounts
 from ghostroom_bridge.store import Store
+from ghostroom_ops.backups import is_staged, opened
 from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
 from ghostroom_shared.network import listen
 from ghostroom_shared.problems import Problem
@@ -65,15 +66,16 @@ def with_saved_port(settings: Settings) -> Settings:
 @contextmanager
 def bridge_store(data_dir: Path) -> Iterator[Store]:
     """Through the bridge's own storage code, so the room may be running or stopped."""
-    store = Store(data_dir)
-    try:
-        yield store
-    finally:
-        store.database.dispose()
+    with opened(data_dir, "bridge"):
+        store = Store(data_dir)
+        try:
+            yield store
+        finally:
+            store.database.dispose()
 
 
 def _has_devices(data_dir: Path) -> bool:
-    if not (data_dir / "bridge.db").is_file():
+    if not ((data_dir / "bridge.db").is_file() or is_staged(data_dir)):
         return False
     with bridge_store(data_dir) as store:
         return bool(Accounts(store.database).passwords())

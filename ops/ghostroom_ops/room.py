@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 
+from ghostroom_ops.backups import opened
 from ghostroom_ops.brokers import broker_for
 from ghostroom_ops.data_folder import sole_use
 from ghostroom_ops.supervisor import GHOSTROOM, supervised
@@ -24,6 +25,8 @@ class Room:
 async def open_room(settings: Settings) -> AsyncIterator[Room]:
     with sole_use(settings.data_dir, "room"):
         listen(settings.host, settings.port).close()  # a taken port is reported before anything starts
+        with opened(settings.data_dir, *SERVICES):
+            pass  # so that a restore or an upgrade is done, or its failure reported, once and not five times
         async with broker_for(settings) as (settings, description):
             services = {f"{name} service": (*GHOSTROOM, "service", name) for name in SERVICES}
             async with supervised(

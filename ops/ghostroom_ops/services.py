@@ -1,19 +1,40 @@
 import gc
+import os
+import sys
 from contextlib import AsyncExitStack
+from functools import partial
 from importlib import import_module
 
+from ghostroom_ops.backups import FolderSafe, is_staged, keep_backing_up, opened
 from ghostroom_ops.bots import resident_bots
-from ghostroom_ops.data_folder import sole_use
+from ghostroom_ops.data_folder import make_writable, sole_use
+from ghostroom_shared.clock import LoopClock, every
 from ghostroom_shared.contracts.values import ServiceName
+from ghostroom_shared.problems import Problem
 from ghostroom_shared.process import connected, forever, run
 from ghostroom_shared.settings import Settings
 
+LOOK_SECONDS = 0.25
+
+
+class _Superseded(Problem):
+    """A restore is waiting for this service to let go of its file."""
+
 
 def serve(name: ServiceName, settings: Settings) -> None:
+    def give_way() -> None:
+        if is_staged(settings.data_dir):
+            raise _Superseded
+
     async def work() -> None:
+        every(LoopClock(), LOOK_SECONDS, give_way)
         async with AsyncExitStack() as stack:
             stack.enter_context(sole_use(settings.data_dir, f"{name} service"))
             service = import_module(f"ghostroom_{name}.service").service
+            if name == "dashboard":
+                service = partial(service, safe=FolderSafe(settings.data_dir))
+            if name == "scoring" and settings.backup_minutes:  # no table waits for this process
+                keep_backing_up(settings.data_dir, settings.backup_minutes * 60)
             speed = settings.bridge_speed if name == "bridge" else 1
             await stack.enter_async_context(connected(name, settings, service, speed, patient=True))
             if name == "bridge":
@@ -22,4 +43,10 @@ def serve(name: ServiceName, settings: Settings) -> None:
             gc.freeze()  # what is loaded by now stays, and looking through it again stalls a page or a move
             await forever()
 
-    run(work)
+    make_writable(settings.data_dir)
+    with opened(settings.data_dir, name):
+        try:
+            run(work)
+        except _Superseded:
+            # Needs no supervisor, and drops every thread, connection and lock at the same instant.
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

@@ -112,7 +112,9 @@ def simulate(plan: Plan, settings: Settings, data_dir: Path | None) -> bool:
     if plan.firmware:
         find_micropython()
     with ExitStack() as stack:
-        data_dir = data_dir or Path(stack.enter_context(TemporaryDirectory(prefix="ghostroom-")))
+        if data_dir is None:
+            data_dir = Path(stack.enter_context(TemporaryDirectory(prefix="ghostroom-")))
+            settings = settings.model_copy(update={"backup_minutes": 0})
         own = {"data_dir": data_dir, "host": LOOPBACK, "port": free_port(), "device_port": None}
         settings = settings.model_copy(update=own | {"bridge_speed": SPEED if plan.firmware else 1})
         return run(lambda: _run_room(plan, setup, settings))

@@ -9,19 +9,21 @@ from sqlalchemy import Engine
 
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.players import Players
+from ghostroom_ops.backups import is_staged, opened
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
 
 
 @contextmanager
-def database_of(service: ServiceName, data_dir: Path) -> Iterator[Engine]:
-    if not (data_dir / f"{service}.db").is_file():
+def database_of(service: ServiceName, data_dir: Path, may_be_new: bool = False) -> Iterator[Engine]:
+    if not (may_be_new or (data_dir / f"{service}.db").is_file() or is_staged(data_dir)):
         raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
-    database = import_module(f"ghostroom_{service}.store").Store(data_dir).database
-    try:
-        yield database
-    finally:
-        database.dispose()
+    with opened(data_dir, service):
+        database = import_module(f"ghostroom_{service}.store").Store(data_dir).database
+        try:
+            yield database
+        finally:
+            database.dispose()
 
 
 @contextmanager

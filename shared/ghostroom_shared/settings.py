@@ -73,6 +73,7 @@ class Settings(BaseSettings):
     bridge_speed: float = Field(default=1, ge=1, le=100)  # hurries the bridge's clock: likewise
     # Set by `ghostroom demo`, whose pages say what they are and show it.
     demo_pin: str | None = Field(default=None, repr=False)
+    backup_minutes: float = Field(default=20, ge=0, le=10**6)  # between automatic backups; 0 for none
     piper: bool = False  # reads aloud with Piper's usual voices, which are downloaded unless in `voice_dir`
     voice_en: str | None = None  # naming a voice turns Piper on for that language
     voice_de: str | None = None

@@ -40,6 +40,8 @@ def show(settings: Settings, data_dir: Path | None, may_move: bool) -> None:
         fill(folder, GAMES, settings.seed or 0)
         add_their_cards(folder)
         apart = {"data_dir": folder, "demo_pin": PIN, "device_port": None, "device_listener": None}
+        if data_dir is None:
+            settings = settings.model_copy(update={"backup_minutes": 0})
         run(lambda: _keep_open(settings.model_copy(update=apart), is_kept=data_dir is not None))
 
 
