@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ghostroom_dashboard.avatars import AVATARS
+from ghostroom_dashboard.compiled_templates import CompiledTemplates
 from ghostroom_dashboard.languages import NAMES, catalogue
 from ghostroom_dashboard.players import AGE_BANDS
 from ghostroom_dashboard.scene import Scene
@@ -21,6 +22,7 @@ from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Language
 
 TEMPLATES = Path(__file__).parent / "templates"
+COMPILED = CompiledTemplates(TEMPLATES.parent / "__pycache__" / "templates", Path(__file__).read_bytes())
 GAMES = sorted(file.stem for file in (TEMPLATES / "games").glob("*.html"))
 REGIONS = (
     *("fittings", "tools", "knocks", "join", "seats", "form", "board", "stage", "moves", "pads"),
@@ -58,6 +60,7 @@ def environment_in(language: Language) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=COMPILED,
         extensions=["jinja2.ext.i18n"],
     )
     environment.install_gettext_translations(catalogue(language), newstyle=True)  # type: ignore[attr-defined]
