@@ -2,14 +2,16 @@
 
 import ast
 import re
+import warnings
 import zlib
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import TypeAdapter, ValidationError
 
 from ghostroom_bridge.release import PACKAGE, Release, app_from
+from ghostroom_firmware.updater.manifest import LONGEST_PATH
 from ghostroom_ops.esp_images import PROGRAM_MAGIC, check_app_bin
 from ghostroom_shared.contracts.updates import LARGEST_MANIFEST, File, Version
 from ghostroom_shared.contracts.values import Model, Value
@@ -64,11 +66,12 @@ def _read_app(file: Path, content: bytes) -> Release:
         with ZipFile(BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > 2 * LARGEST_APP:
                 raise Problem(f"{file} unpacks to more than a device can hold.")
-            index = Index.model_validate_json(archive.read(INDEX))
-            files = {listed.path: archive.read(listed.path) for listed in index.files}
+            index = Index.model_validate_json(_unpacked(archive, INDEX))
+            paths = dict.fromkeys(listed.path for listed in index.files)
+            files = {path: _unpacked(archive, path) for path in paths}
     except ValidationError as error:
         raise Problem(f"The {INDEX} of {file} is wrong ({first_fault(error)}).") from None
-    except (BadZipFile, KeyError, EOFError, ValueError, RuntimeError, OSError, zlib.error):
+    except (BadZipFile, KeyError, EOFError, ValueError, RuntimeError, OSError, OverflowError, zlib.error):
         raise Problem(f"{file} is damaged, cut short, or not from `ghostroom firmware build`.") from None
     release = Release("app", index.model, index.version, index.micropython, files)
     if release.listing() != index.files:
@@ -76,12 +79,24 @@ def _read_app(file: Path, content: bytes) -> Release:
     return _checked_app(release)
 
 
+def _unpacked(archive: ZipFile, path: str) -> bytes:
+    """`ZipFile.read` unpacks all that is there, whatever size the member claims. So do the other methods."""
+    member = archive.getinfo(path)
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise BadZipFile
+    with archive.open(member) as opened:
+        return opened.read(member.file_size + 1)
+
+
 def _checked_app(release: Release) -> Release:
     for path, content in release.files.items():
         if not IN_THE_SLOT.fullmatch(path):
             raise Problem(f"{path!r} is not the path of a module inside {PACKAGE}/.")
+        if len(path) > LONGEST_PATH:
+            raise Problem(f"The path {path} is too long for a device: {LONGEST_PATH} characters at most.")
         try:
-            ast.parse(content.decode())
+            with warnings.catch_warnings(action="ignore"):  # CPython's, about code that is not for it
+                ast.parse(content.decode())
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise Problem(f"{path} is not Python in plain UTF-8: {error}.") from None
     if f"{PACKAGE}/app.py" not in release.files:

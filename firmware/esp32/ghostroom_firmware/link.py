@@ -77,7 +77,7 @@ class Link:
             await session.run(found[0][-1], hello)
         except mqtt.Refused:
             self._enter(REFUSED)
-        except (OSError, EOFError):
+        except (OSError, EOFError, MemoryError):  # the last: a packet found no room, and its rest is unread
             self._enter(NO_BROKER)
         finally:
             self._session = None

@@ -32,6 +32,7 @@ class Session:
         self, topic: str, on_ready: "Callable[[], None]", on_payload: "Callable[[bytes], None]"
     ) -> None:
         self.ready = False
+        self._is_let_in = False
         self._topic = topic
         self._on_ready = on_ready
         self._on_payload = on_payload
@@ -49,7 +50,7 @@ class Session:
             self._posted.set()
 
     async def run(self, address: "Any", hello: bytes) -> None:
-        """Ends only by raising: OSError or EOFError for a lost connection, or Refused."""
+        """Ends only by raising: OSError or EOFError for a lost connection, MemoryError, or Refused."""
         connection = socket.socket(socket.AF_INET, socket.SOCK_STREAM)
         try:
             _dial(connection, address)
@@ -87,16 +88,17 @@ class Session:
                 self._take(first_byte, await stream.readexactly(length))
             else:
                 while length:
-                    length -= len(await stream.readexactly(min(length, LARGEST_PACKET)))
-                    self._quiet_s = 0
-            self._quiet_s = 0
+                    length -= len(await stream.readexactly(min(length, 128)))  # fits any hole in the heap
+            if self.ready:  # or a peer that talks and never lets us in would hold us for good
+                self._quiet_s = 0
 
     def _take(self, first_byte: int, body: bytes) -> None:
-        if first_byte == packets.CONNACK:
+        if first_byte == packets.CONNACK and not self._is_let_in:
             if body[1:] != b"\x00":
                 raise Refused
+            self._is_let_in = True
             self.post(packets.subscribe(self._topic))
-        elif first_byte == packets.SUBACK:
+        elif first_byte == packets.SUBACK and self._is_let_in and not self.ready:
             if body[2:] != b"\x00":
                 raise Refused
             self.ready = True

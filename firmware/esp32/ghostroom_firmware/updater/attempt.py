@@ -101,8 +101,10 @@ def _check_battery(updates: "Updates") -> None:
 
 
 def _refuse(updates: "Updates", offer: "Message", name: "str | None", reason: str, detail: str) -> None:
+    # It may quote the manifest. MicroPython passes on half a character, which would spoil every status.
+    detail = bytes(byte if 32 <= byte < 127 else 63 for byte in detail.encode()[:200]).decode()
     print("Update refused:", reason, detail)
-    last = {"counter": offer["counter"], "result": "refused", "reason": reason, "detail": detail[:200]}
+    last = {"counter": offer["counter"], "result": "refused", "reason": reason, "detail": detail}
     updates.refused, updates.passing_refusal = offer, last
     if name:
         updates.ready = updates.progress = None

@@ -25,7 +25,7 @@ class Manifest:
         self.size = sum(map(len, pieces))
         self._pieces = pieces
         head = b"".join(pieces[:2]).split(b"[", 1)[0] + b"[]}"  # `files` is the only list, and comes last
-        self._head = _parse(head, format=int, counter=int, version=str)
+        self._head = _parse(head, format=int, counter=int, version=str, micropython=str)
         self.version: str = self._head["version"]
         self.is_app: bool = self._head.get("part") == "app"
 
@@ -51,7 +51,7 @@ class Manifest:
             raise Refusal(reasons.BAD_MANIFEST, "counter")
 
     def check_content(self) -> None:
-        if self._head["format"] != 1 or len(self.version) > 40:
+        if self._head["format"] != 1 or len(self.version) > 40 or not _is_plain(self.version):
             raise Refusal(reasons.BAD_MANIFEST, "format")
         count = 0
         for path, size, _ in self.files():
@@ -63,7 +63,7 @@ class Manifest:
         if not (count if self.is_app else count == 1 and self._head.get("part") == "micropython"):
             raise Refusal(reasons.BAD_MANIFEST, "part")
         if self.is_app:
-            _check_runtime(str(self._head.get("micropython")))
+            _check_runtime(self._head["micropython"])
 
 
 def _parse(text: bytes, **types: type) -> "Any":
