@@ -6,7 +6,7 @@ import warnings
 import zlib
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -35,9 +35,9 @@ def build(folder: Path, model: Model, version: str) -> bytes:
     release = _checked_app(app_from(package, model, _checked_version(version)))
     index = Index(model=model, version=version, micropython=release.micropython, files=release.listing())
     packed = BytesIO()
-    with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
+    with ZipFile(packed, "w") as archive:
         for path, content in {INDEX: index.model_dump_json(indent=2).encode(), **release.files}.items():
-            archive.writestr(path, content)
+            archive.writestr(ZipInfo(path), content, ZIP_DEFLATED)  # undated: a zip cannot say 1970
     return packed.getvalue()
 
 

@@ -51,7 +51,8 @@ async def test_a_signed_manifest_is_refused_with_a_reason_or_gives_only_the_file
                 for content in in_the_spare_slot(hand).values():
                     assert hashlib.sha256(content).hexdigest().encode() in text
             else:
-                assert attempt.outcome and attempt.outcome[1] != reasons.UPDATER_BROKEN, (
+                assert attempt.outcome, text
+                assert attempt.outcome[1] != reasons.UPDATER_BROKEN, (
                     text,
                     attempt.update,
                 )

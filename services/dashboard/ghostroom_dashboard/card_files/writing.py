@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 from io import BytesIO, StringIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ghostroom_dashboard.card_files.headings import AGE, PARTS, Heading
 from ghostroom_dashboard.spreadsheets import as_text
@@ -14,6 +15,13 @@ from ghostroom_shared.contracts.values import LANGUAGES
 TEXT_WIDTH = 50
 # In a workbook, `_x0041_` stands for “A”.
 LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class UndatedZip(ZipFile):
+    """A zip has no dates before 1980, and a Pi that has not found the time yet believes in 1970."""
+
+    def writestr(self, name: str, data: bytes | str) -> None:  # type: ignore[override]  # as openpyxl calls it
+        super().writestr(ZipInfo(name), data, self.compression)
 
 
 def write_csv(cards: Iterable[Draft], *, byte_order_mark: bool = False) -> bytes:
@@ -28,6 +36,7 @@ def write_xlsx(cards: Iterable[Draft]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook()
     sheet = book.worksheets[0]
@@ -46,7 +55,7 @@ def write_xlsx(cards: Iterable[Draft]) -> bytes:
         if heading.value != AGE:
             sheet.column_dimensions[get_column_letter(column)].width = TEXT_WIDTH
     file = BytesIO()
-    book.save(file)
+    ExcelWriter(book, UndatedZip(file, "w", ZIP_DEFLATED, strict_timestamps=False)).save()
     return file.getvalue()
 
 

@@ -14,6 +14,7 @@ MOST_BYTES = 200 * 2**20
 class Recordings:
     def __init__(self, folder: Path, most_bytes: int = MOST_BYTES) -> None:
         self._folder, self._most_bytes = folder, most_bytes
+        self._latest = 0
 
     def find(self, text: str, language: Language, voice: str) -> bytes | None:
         path = self._path(text, language, voice)
@@ -22,7 +23,7 @@ class Recordings:
         except OSError:
             return None
         with suppress(OSError):
-            os.utime(path)
+            self._mark_as_heard(path)
         # Nothing is synced, since that would hold up the databases. So a power cut may leave a stump.
         return wav if wav[:4] == b"RIFF" and int.from_bytes(wav[4:8], "little") == len(wav) - 8 else None
 
@@ -32,6 +33,7 @@ class Recordings:
         try:
             self._folder.mkdir(mode=0o700, exist_ok=True)
             draft.write_bytes(wav)
+            self._mark_as_heard(draft)
             draft.replace(self._path(text, language, voice))
             self._drop_the_least_recently_heard()
         except OSError:
@@ -42,6 +44,13 @@ class Recordings:
         for path in self._folder.glob("*"):
             with suppress(OSError):
                 path.unlink()
+
+    def _mark_as_heard(self, path: Path) -> None:
+        """A file's time is its turn, a second after the one before: the wall clock may go back."""
+        if not self._latest:
+            self._latest = int(max((file.stat().st_mtime for file in self._folder.glob("*.wav")), default=0))
+        self._latest += 1
+        os.utime(path, (self._latest, self._latest))
 
     def _drop_the_least_recently_heard(self) -> None:
         files = [(path.stat(), path) for path in self._folder.glob("*.wav")]
