@@ -59,7 +59,9 @@ class Courier:
         if command.id not in self._waiting:
             return
         if not attempts:
-            silence = Refused("unavailable", "The room is not answering. Try again in a moment.")
+            silence = Refused(  # only the replies may have been lost, so a second try could count twice
+                "unavailable", "The room is not answering. It may still do this, so look again in a moment."
+            )
             self._on_reply(silence.reply(command.id))
             return
         self._bus.publish(topic, command, self._sender)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,19 @@ from ghostroom_shared.contracts.log import Entry
 Log = dict[int, Move]
 
 
-def of_traffic(traffic: Iterable[tuple[str, bytes]], log: Log) -> Iterator[Violation]:
+def of_traffic(traffic: Iterable[tuple[str, bytes]], log: Log, closed: dict[str, int]) -> Iterator[Violation]:
     """All that was ever published, in the order in which it was said."""
     commands = {move.command["id"] for move in log.values()}
     states: dict[int, Json] = {}
     draws = {move.command["action"]["prompt"]: move.answer["seat"] for move in log.values() if _is_spun(move)}
     revealed = set()
-    for path, payload in traffic:
-        topic = path.split("/")[1]
+    repeated = set()
+    for number, (path, payload) in enumerate(traffic):
+        _, topic, key, *_ = path.split("/")
+        if payload in repeated or (topic == "show" and number >= closed.get(key, inf)):
+            continue
+        if topic != "show":
+            repeated.add(payload)
         match topic, json.loads(payload) if topic in ("reply", "table", "show") else None:
             case ("reply", {"outcome": "accepted", "to": to}) | ("reply", {"code": "duplicate", "to": to}):
                 if to not in commands:

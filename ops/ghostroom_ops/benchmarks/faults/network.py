@@ -12,7 +12,10 @@ from paho.mqtt.client import topic_matches_sub
 Step = Callable[[], object]
 Receive = Callable[[str, bytes], None]
 
-_matches = lru_cache(maxsize=4096)(topic_matches_sub)
+
+@lru_cache(maxsize=4096)
+def _matches(pattern: str, path: str) -> bool:
+    return path.startswith(pattern.partition("+")[0].rstrip("/#")) and topic_matches_sub(pattern, path)
 
 
 @dataclass(slots=True)

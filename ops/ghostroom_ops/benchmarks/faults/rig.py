@@ -71,7 +71,10 @@ def rigged(storm: Storm, luck: Random) -> Iterator[None]:
 
 @contextmanager
 def short_games(luck: Random) -> Iterator[None]:
-    """The same rules with fewer cards, so that a seed meets deals, reshuffles and endings."""
+    """The same rules with fewer cards, so that a seed meets deals, reshuffles and endings.
+
+    And with fewer probes of a screen's clock, which would otherwise be most of what is said.
+    """
     to_win, action_cards = luck.choice(((1, 7), (2, 10), (2, 10)))
     some = luck.sample(grab_cards.deck(), luck.randint(3, 6))
     with (
@@ -80,6 +83,7 @@ def short_games(luck: Random) -> Iterator[None]:
         patch("ghostroom_deck.dealing.FEWEST_CARDS", action_cards),
         patch("ghostroom_rules.games.grab.SHORT_GAME_CARDS", 3),
         patch.object(grab_cards, "deck", lambda: some),
+        patch("ghostroom_bridge.devices.SAMPLES", 3),
     ):
         yield
 

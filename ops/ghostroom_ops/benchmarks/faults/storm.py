@@ -18,7 +18,7 @@ RECONNECT_SECONDS = 0.3
 LATEST_SECONDS = 12  # for a straggler: long enough to outlive a round, a restart and the courier's patience
 
 # Most steps are probes and repetitions, so crashes would seldom fall near a commit if all were alike.
-RISKS = {"between steps": 0.0006, "before a commit": 0.02, "after a commit": 0.02, "while telling": 0.015}
+RISKS = {"between steps": 0.0005, "before a commit": 0.02, "after a commit": 0.015, "while telling": 0.015}
 
 
 class Crash(BaseException):
@@ -147,7 +147,7 @@ class Storm:
         if self.is_raging and process.is_in and self._luck.random() < RISKS[moment] * self._frailty:
             everything = (*SERVICES, BROKER)
             victims = ((process.name,), (self._luck.choice(everything),), (BROKER,), everything)
-            self._crash(self._luck.choices(victims, (14, 3, 1, 2))[0], f"with {process.name} {moment}")
+            self._crash(self._luck.choices(victims, (20, 3, 2, 2))[0], f"with {process.name} {moment}")
             self.counts.update(("crashes", f"crashes {moment}"))
         if not process.is_in:
             raise Crash

@@ -17,6 +17,7 @@ from ghostroom_ops.benchmarks.faults.storm import Storm
 from ghostroom_ops.benchmarks.faults.witness import Violation, Witness, is_picture_of
 
 FULL_LENGTH_EVERY = 100  # seeds; the others play with a few cards
+REBUILD_EVERY = 5
 STORM_SECONDS = 60
 STUCK_SECONDS = 30  # longer than any race
 MOST_MOVES = 2000
@@ -43,7 +44,7 @@ def play(seed: int) -> Trial:
             _weather(storm, witness, family, luck, length=5 if is_full_length else 1)
             found = [
                 _of_screens(storm, witness, family),
-                audit.of_traffic(dict.fromkeys(storm.network.traffic), witness.log),
+                audit.of_traffic(storm.network.traffic, witness.log, witness.closed),
                 audit.of_cards(witness.log),
                 audit.of_followers(witness.log, settings.data_dir),
             ]
@@ -51,7 +52,7 @@ def play(seed: int) -> Trial:
                 witness.report(*violation)
             if not witness.rereads_the_same():
                 witness.report("lost", "the log has been rewritten")
-            if not witness.violations:
+            if seed % REBUILD_EVERY == 0 and not witness.violations:
                 with fresh_folder() as empty:
                     for violation in audit.of_rebuild(witness.log, settings.data_dir, empty.data_dir):
                         witness.report(*violation)

@@ -59,7 +59,7 @@ class Witness:
     def __init__(self, storm: Storm, rules_file: sqlite3.Connection) -> None:
         self.log: dict[int, Move] = {}
         self.latest: dict[str, Move] = {}  # by table
-        self.closed: set[str] = set()
+        self.closed: dict[str, int] = {}  # with how many messages had been sent by then
         self.violations: dict[Violation, None] = {}  # each once, in order
         self.moved_at = storm.clock.now()
         self.given_up_at = 0.0
@@ -123,7 +123,7 @@ class Witness:
             self.log[position] = self.latest[move.entry["table"]] = move
             self.moved_at = self._storm.clock.now()
             if move.command["action"]["kind"] == "close_table":
-                self.closed.add(move.entry["table"])
+                self.closed[move.entry["table"]] = len(self._storm.network.traffic)
             self._count(move)
 
     def _count(self, move: Move) -> None:
