@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Coroutine
 
 from ghostroom_ops.benchmarks import fairness, hand, history, power_cuts
+from ghostroom_ops.benchmarks.faults import command as faults
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_shared.problems import Problem
 
@@ -20,15 +21,23 @@ BENCHMARKS: dict[str, Callable[[], Coroutine[None, None, Findings]]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="ops/bench", description=__doc__)
-    parser.add_argument("name", choices=BENCHMARKS)
+    names = parser.add_subparsers(dest="name", required=True)
+    for name in BENCHMARKS:
+        names.add_parser(name)
+    faults.add_options(names.add_parser("faults"))
+    options = parser.parse_args()
     try:
-        findings = asyncio.run(BENCHMARKS[parser.parse_args().name]())
+        findings = asyncio.run(
+            faults.measure(options) if options.name == "faults" else BENCHMARKS[options.name]()
+        )
     except Problem as problem:
         sys.exit(str(problem))
     width = max(len(label) for label, _ in findings.table)
     for label, value in findings.table:
         print(f"{label:<{width}}  {value}")
     print(json.dumps(findings.figures))
+    if not findings.passed:
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -5,3 +5,4 @@ from dataclasses import dataclass
 class Findings:
     table: list[tuple[str, str]]  # for people
     figures: dict[str, float]  # for programs
+    passed: bool = True  # false if a promise was broken

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from ghostroom_ops.benchmarks.faults.witness import Json, Move, Violation
+from ghostroom_ops.benchmarks.faults.witness import Json, Kind, Move, Violation
 from ghostroom_scoring.store import Store
 from ghostroom_shared.contracts.log import Entry
 
@@ -34,7 +33,8 @@ def of_traffic(traffic: Iterable[tuple[str, bytes]], log: Log, closed: dict[str,
             case ("reply", {"outcome": "accepted", "to": to}) | ("reply", {"code": "duplicate", "to": to}):
                 if to not in commands:
                     yield Violation("lost", f"command {to} was confirmed and is not in the log")
-            case "table", {"position": at} as state:
+            case "table", dict(state):
+                at = state["position"]
                 if states.setdefault(at, state) != state or at not in log:
                     yield Violation("changed", f"the table at position {at} was told in two ways")
                 elif state["game"] != log[at].entry["game"]:
@@ -96,23 +96,25 @@ def of_followers(log: Log, folder: Path) -> Iterator[Violation]:
                 case "undone":
                     game.rounds, game.ending = game.rounds[: fact["rounds"]], None
 
-    rounds = [(id, each) for id, game in games.items() for each in game.rounds]
+    rounds = [(name, each["number"], each) for name, game in games.items() for each in game.rounds]
     results = [
-        (id, game.ending.position, seat, score, seat in game.ending.entry["game"]["ending"]["winners"])
-        for id, game in games.items()
+        (name, game.ending.position, seat, score, seat in game.ending.entry["game"]["ending"]["winners"])
+        for name, game in games.items()
         if game.ending
         for seat, score in enumerate(game.ending.entry["game"]["scores"])
     ]
-    expected: dict[Any, dict[str, list[tuple[Any, ...]]]] = defaultdict(dict)
-    expected["history", "dashboard"] = {
-        "SELECT game, number, record FROM rounds": [(id, r["number"], r["record"]) for id, r in rounds],
-        "SELECT id, ended_at, seat, score, won FROM games JOIN seats ON seats.game = id WHERE ended_at": results,
+    expected: dict[tuple[Kind, str], dict[str, list[tuple[Any, ...]]]] = {
+        ("history", "dashboard"): {
+            "SELECT game, number, record FROM rounds": [(*key, each["record"]) for *key, each in rounds],
+            "SELECT id, ended_at, seat, score, won FROM games JOIN seats ON seats.game = id "
+            "WHERE ended_at": results,
+        },
+        ("score sheet", "scoring"): {
+            "SELECT game, round, points FROM rounds": [(*key, each["points"]) for *key, each in rounds],
+            "SELECT game FROM outcomes": [(name,) for name, game in games.items() if game.ending],
+        },
+        ("deck", "deck"): {"SELECT card, game_position FROM seen": list(seen.items())},
     }
-    expected["score sheet", "scoring"] = {
-        "SELECT game, round, points FROM rounds": [(id, r["number"], r["points"]) for id, r in rounds],
-        "SELECT game FROM outcomes": sorted({(result[0],) for result in results}),
-    }
-    expected["deck", "deck"] = {"SELECT card, game_position FROM seen": list(seen.items())}
     for (kind, service), queries in expected.items():
         with closing(sqlite3.connect(folder / f"{service}.db")) as file:
             for query, rows in (queries | {"SELECT position FROM cursor": [(len(log),)]}).items():

@@ -1,5 +1,6 @@
 """People who press what their screens offer. While the faults last they also press twice, and on a whim."""
 
+from functools import partial
 from random import Random
 
 from ghostroom_dashboard.dashboard import Dashboard
@@ -50,7 +51,7 @@ class Family:
                 self._storm.note(f"{page.browser} taps {tap}")
                 page.send(tap)
                 if self._storm.is_raging and tap["kind"] == "act" and self._luck.random() < 0.2:
-                    self._storm.clock.after(self._luck.uniform(0, 0.3), lambda: page.send(tap))  # noqa: B023
+                    self._storm.clock.after(self._luck.uniform(0, 0.3), partial(page.send, tap))
                 if self._luck.random() < 0.8:  # or two reach for the same move
                     return
 
@@ -97,7 +98,7 @@ class Family:
     def _suits(self, tap: Tap) -> bool:
         """Longer windows only make a seed slow."""
         action = tap.get("action", {})
-        return action.get("game") == self._game and action["options"].get("window_ms", 0) <= 6000
+        return bool(action.get("game") == self._game and action["options"].get("window_ms", 0) <= 6000)
 
     def _pick(
         self, taps: list[Tap], weights: dict[str, float], otherwise: float = 1, or_none: float = 1e-9

@@ -38,7 +38,8 @@ IF_DEALT = "if match and match['state']: match['state']"
 
 GUARDS = {
     "commit before publish": _guard(
-        "lost", (f"{RULES}._on_command", APPEND, f"self._bus.publish(topics.TABLE, state, table.id); {APPEND}")
+        "lost",
+        (f"{RULES}._on_command", APPEND, f"self._bus.publish(topics.TABLE, state, table.id); {APPEND}"),
     ),
     "commit before reply": _guard(
         "lost",
@@ -58,7 +59,9 @@ GUARDS = {
         ("rules.store:row_of", '"command_id": command.id', '"command_id": entry.position'),
     ),
     "the check of a prompt's name": _guard("doubled", ("rules.table:play", "quoted != prompt.id", "False")),
-    "one vote for each seat": _guard("doubled", ("rules.match:check", "caller.seat in prompt.votes", "False")),
+    "one vote for each seat": _guard(
+        "doubled", ("rules.match:check", "caller.seat in prompt.votes", "False")
+    ),
     "the check of an undo's verdict": _guard(
         "doubled", ("rules.service:apply", " or table.match.verdict_at != verdict", "")
     ),
@@ -76,27 +79,42 @@ GUARDS = {
     ),
     "the courier's repetition": _guard(
         "unanswered",
-        ("shared.courier:Courier._repeat", "self._bus.publish(", "attempts < self._attempts or self._bus.publish("),
+        (
+            "shared.courier:Courier._repeat",
+            "self._bus.publish(",
+            "attempts < self._attempts or self._bus.publish(",
+        ),
     ),
     "the same id on each repetition": _guard(
-        "doubled", ("shared.courier:Courier._repeat", "publish(topic, command,", "publish(topic, command.but(id=_new_id()),")
+        "doubled",
+        (
+            "shared.courier:Courier._repeat",
+            "publish(topic, command,",
+            "publish(topic, command.but(id=_new_id()),",
+        ),
     ),
     "the bridge's repetition of its answer": _guard(
         "stuck", ("bridge.service:Bridge._on_table", "turn.repeat()", "pass")
     ),
     "the cursor in the work's transaction": _guard(
         FOLLOWERS,
-        (f"{FOLLOWER}.flush", "connection.execute(update(_cursor)", f"{COMMIT}; connection.execute(update(_cursor)"),
+        (
+            f"{FOLLOWER}.flush",
+            "connection.execute(update(_cursor)",
+            f"{COMMIT}; connection.execute(update(_cursor)",
+        ),
     ),
     "a follower's ignoring of old positions": _guard(
-        FOLLOWERS, (f"{FOLLOWER}._take", "entry.position == self._heard + 1", "entry.position <= self._heard + 1")
+        FOLLOWERS,
+        (f"{FOLLOWER}._take", "entry.position == self._heard + 1", "entry.position <= self._heard + 1"),
     ),
     "a follower's refusal to skip": _guard(
         FOLLOWERS, (f"{FOLLOWER}._take", "entry.position == self._heard + 1", "entry.position > self._heard")
     ),
     "a follower's pull on a head": _guard(FOLLOWERS, (f"{FOLLOWER}._on_head", "self._pull()", "pass")),
     "the bridge's stored draw": _guard(
-        "second draw", ("bridge.spin:Spinner.__init__", "turn.store.drawn_seat(turn.table.id, turn.prompt)", "None")
+        "second draw",
+        ("bridge.spin:Spinner.__init__", "turn.store.drawn_seat(turn.table.id, turn.prompt)", "None"),
     ),
     "the bridge's stored race": _guard(
         "second race",

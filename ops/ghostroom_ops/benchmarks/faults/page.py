@@ -80,7 +80,8 @@ class Page:
 
     def _write(self) -> None:
         screen, dashboard = self.screen, self._server and self._server.service
-        assert screen and isinstance(dashboard, Dashboard)
+        assert screen
+        assert isinstance(dashboard, Dashboard)
         self._is_writing = False
         while screen.outbox:
             message: Any = screen.outbox.popleft()
@@ -91,8 +92,8 @@ class Page:
         if screen.outdated:
             screen.outdated = False
             table = dashboard.tables.states.get(screen.table)
-            self.scene = table and dashboard._scene(screen, table)
-            self._witness.shown(screen, table and table.position, self.scene)
+            self.scene = dashboard._scene(screen, table) if table else None
+            self._witness.shown(screen, table.position if table else None, self.scene)
 
     def _obey(self, order: dict[str, Any]) -> None:
         match order:

@@ -21,7 +21,9 @@ LISTED = 10  # of the seeds that fail
 Catch = tuple[int, Violation]
 
 
-def measure(seeds: int, first: int = 1, guards: Iterable[str] = GUARDS, workers: int | None = None) -> Findings:
+def measure(
+    seeds: int, first: int = 1, guards: Iterable[str] = GUARDS, workers: int | None = None
+) -> Findings:
     guards, trials = list(guards), []
     with ProcessPoolExecutor(workers, get_context("spawn"), initializer=_warm_up) as pool:
         for trial in pool.map(_timed, range(first, first + seeds), chunksize=10):
@@ -68,7 +70,10 @@ def findings(trials: list[Trial], catches: dict[str, Catch | None]) -> Findings:
         ("Seeds", f"{len(trials):,}, in {counts['CPU ms'] / 1000:,.0f} s of CPU time"),
         ("Moves", f"{counts['moves']:,}, with {counts['games']:,} endings and {counts['undos']:,} undos"),
         ("Crashes", ", ".join(f"{counts[f'crashes {moment}']:,} {moment}" for moment in RISKS)),
-        ("Messages", ", ".join(f"{counts[f'{fate} messages']:,} {fate}" for fate in ("lost", "doubled", "late"))),
+        (
+            "Messages",
+            ", ".join(f"{counts[f'{fate} messages']:,} {fate}" for fate in ("lost", "doubled", "late")),
+        ),
         ("Steps of the wall clock", f"{counts['clock steps']:,}"),
         ("Violations", "{lost} lost, {doubled} doubled, {other_violations} other".format_map(figures)),
         *((f"Seed {trial.seed}", ": ".join(trial.violations[0])) for trial in failed[:LISTED]),

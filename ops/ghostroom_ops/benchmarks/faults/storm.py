@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from functools import partial
 from random import Random
 
 from ghostroom_ops.benchmarks.faults.five import SERVICES
@@ -45,7 +46,7 @@ class Process(Plug):
             step()
         except Crash:
             pass
-        except Exception as error:  # a real process logs it and goes on
+        except Exception as error:  # noqa: BLE001 - a real process logs it and goes on
             storm.on_error(self.name, error)
         storm.running = None
 
@@ -89,7 +90,7 @@ class Storm:
         self._mean_delay = luck.choice((0.002, 0.02, 0.1))
         self._frailty = luck.uniform(0.5, 2)
         for name in SERVICES:
-            self.clock.after(luck.random() / 5, lambda name=name: self.start(name))  # type: ignore[misc]
+            self.clock.after(luck.random() / 5, partial(self._revive, name))
         self._step_wall_clock()
 
     def note(self, event: str) -> None:
@@ -160,7 +161,11 @@ class Storm:
                 outage = (
                     self._luck.uniform(8, 14) if self._luck.random() < 0.02 else self._luck.expovariate(3)
                 )
-                self.clock.after(outage, lambda name=name: self.is_raging and self.start(name))  # type: ignore[misc]
+                self.clock.after(outage, partial(self._revive, name))
+
+    def _revive(self, name: str) -> None:
+        if self.is_raging:
+            self.start(name)
 
     def _delays(self, _: str) -> list[float]:
         if not self.is_raging:
