@@ -43,6 +43,10 @@ class SocketPlayer:
                 return taps[0]
             self._listen()
 
+    def wait_to_read(self, words):
+        while words not in Reading("".join(self.regions.values())).text:
+            self._listen()
+
     def press(self, *labels):
         tap = self.wait_for(*labels)
         before = dict(self.regions)
