@@ -28,6 +28,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
     "pgettext": ("context", "text"),
     "npgettext": ("context", "text", "plural"),
     "Refused": ("code", "text"),
+    "DiskTrouble": ("code", "text"),
     "must_be_host": ("deed",),
     "must_be_host_or": ("seat", "deed"),
     "HTTPException": ("status", "text"),

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -13,6 +14,8 @@ from ghostroom_shared.problems import first_fault
 from ghostroom_shared.topics import M, Topic
 
 log = logging.getLogger(__name__)
+
+REMEMBERED_REFUSALS = 1000
 
 
 class Wire(Protocol):
@@ -26,6 +29,8 @@ class Wire(Protocol):
 class Bus:
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
+        # A copy may be on its way, and must not be accepted just because there is room by then.
+        self._unsaved: OrderedDict[tuple[str, str | None], str] = OrderedDict()
 
     def on_connect(self, callback: Callable[[], None]) -> None:
         self._wire.on_connect(callback)
@@ -39,7 +44,10 @@ class Bus:
         def receive(path: str, payload: bytes) -> None:
             sender = topic.key_in(path)
             try:
-                handle(read(topic, payload), sender)
+                message = read(topic, payload)
+                if reason := self._unsaved.get((path, getattr(message, "id", None))):
+                    raise Refused("disk_full", reason)
+                handle(message, sender)
             except Refused as refusal:
                 self._refuse(topic, sender, payload, refusal)
 
@@ -50,6 +58,10 @@ class Bus:
             log.warning("Refused a message on %r: %r", topic.path(sender), str(refusal))
         if topic.refusals:
             to = None if refusal.code == "oversized" else _id_in(payload)
+            if to and refusal.code == "disk_full":
+                self._unsaved[topic.path(sender), to] = str(refusal)
+                if len(self._unsaved) > REMEMBERED_REFUSALS:
+                    self._unsaved.popitem(last=False)
             self.publish(topic.refusals, refusal.reply(to), sender)
 
 

@@ -8,6 +8,7 @@ from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.log import Entry, Head, Page, Pull
+from ghostroom_shared.disk import DiskTrouble
 from ghostroom_shared.problems import Problem
 
 BATCH_SECONDS = 0.1  # keeps these commits out of a move's way, and spares an SD card
@@ -32,6 +33,7 @@ class Follower:
         self._apply = apply
         self._batch: list[Entry] = []
         self._pulled_after: int | None = None
+        self.is_stuck = False  # for want of room, or on damage
         with database.connect() as connection:
             self.position: int = connection.execute(select(_cursor.c.position)).scalar_one()
 
@@ -45,17 +47,23 @@ class Follower:
         batch, self._batch = self._batch, []
         if not batch:
             return
-        with self._database.begin() as connection:
-            for entry in batch:
-                self._apply(connection, entry)
-            connection.execute(update(_cursor).values(position=batch[-1].position))
-        self.position = batch[-1].position
+        try:
+            with self._database.begin() as connection:
+                for entry in batch:
+                    self._apply(connection, entry)
+                connection.execute(update(_cursor).values(position=batch[-1].position))
+        except DiskTrouble:  # whoever asked may still read what there is
+            self.is_stuck = True
+        else:
+            self.position, self.is_stuck = batch[-1].position, False
 
     @property
     def _heard(self) -> int:
         return self.position + len(self._batch)
 
     def _on_entry(self, entry: Entry, _: str) -> None:
+        if self.is_stuck:
+            return  # one try for each head is enough
         self._take([entry])
         if entry.position > self._heard and self._pulled_after != self._heard:
             self._pull()

@@ -13,6 +13,7 @@ from ghostroom_shared.bus import Bus
 from ghostroom_shared.chance import Chance
 from ghostroom_shared.clock import Clock, LoopClock, every
 from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence
+from ghostroom_shared.disk import DiskTrouble, health_of
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import account_of
@@ -62,9 +63,11 @@ async def connected(
     account = account_of(name)
     wire = MqttWire(settings.broker_login(account), name)
     around = Surroundings(settings, Bus(wire), LoopClock(speed))
+    health = health_of(settings.data_dir / f"{name}.db")
 
     def announce(up: bool = True, arriving: bool = False) -> None:
-        around.bus.publish(topics.PRESENCE, Presence(up=up, arriving=arriving), account)
+        presence = Presence(up=up, arriving=arriving, trouble=health.look() if up else None)
+        around.bus.publish(topics.PRESENCE, presence, account)
 
     async with service(around) as running:
         wire.last_will(topics.PRESENCE.path(account), Presence(up=False).model_dump_json().encode())
@@ -108,7 +111,7 @@ async def _run(work: Callable[[], Awaitable[None]]) -> bool:
     def on_exception(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         if isinstance(problem := context.get("exception"), Problem):
             stop(problem)
-        else:
+        elif not isinstance(problem, DiskTrouble):  # the heartbeat tells of that, once
             loop.default_exception_handler(context)
 
     loop.set_exception_handler(on_exception)

@@ -1,21 +1,46 @@
 """One SQLite file for each service, always at the newest schema."""
 
+import json
+import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from sqlite3 import Connection as SqliteConnection
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
+from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError
 
+from ghostroom_shared.disk import DiskTrouble, health_of, trouble_in
 from ghostroom_shared.problems import Problem
 
 ALEMBIC_ENVIRONMENT = Path(__file__).parent / "migrations"
 
 
 def open_database(file: Path, migrations: Path) -> Engine:
-    """`migrations` holds Alembic revisions named `0001_what_it_does.py` and so on."""
-    engine = create_engine(URL.create("sqlite", database=str(file)))
+    """`migrations` holds Alembic revisions named `0001_what_it_does.py` and so on.
+
+    Any use of the engine raises `DiskTrouble` if the disk is full or the file is damaged.
+    """
+    health = health_of(file)
+
+    def read_json(stored: str) -> object:
+        try:
+            return json.loads(stored)
+        except ValueError as error:
+            raise health.damaged(error) from None
+
+    def refuse(failure: ExceptionContext) -> DiskTrouble | None:
+        error = failure.original_exception
+        match trouble_in(error):
+            case "damaged":
+                return health.damaged(error)
+            case "disk_full":
+                in_commit = failure.connection is not None and failure.statement is None
+                return health.unwritable(engine, error, in_commit)
+        # SQLite has rolled everything back by itself, so that going back to a savepoint fails too.
+        return error.__context__ if isinstance(error.__context__, DiskTrouble) else None
+
+    engine = create_engine(URL.create("sqlite", database=str(file)), json_deserializer=read_json)
+    event.listen(engine, "handle_error", refuse)
     event.listen(engine, "connect", _configure)
     event.listen(engine, "begin", _begin)
     try:
@@ -23,7 +48,14 @@ def open_database(file: Path, migrations: Path) -> Engine:
             _migrate(connection, file, migrations)
     except DatabaseError as error:
         raise Problem(f"Cannot open {file}: {error.orig}.") from None
+    except DiskTrouble as trouble:
+        raise Problem(f"Cannot open {file}: {trouble.detail}.") from None
+    health.opened()
     return engine
+
+
+def revisions(migrations: Path) -> list[str]:
+    return sorted(script.name.partition("_")[0] for script in migrations.glob("[0-9]*.py"))
 
 
 def stamp(time: datetime) -> str:
@@ -32,16 +64,21 @@ def stamp(time: datetime) -> str:
 
 
 def empty_journal(database: Engine) -> bool:
-    """The write-ahead log keeps old copies of what has been deleted. False while a reader still needs it."""
+    """The write-ahead log keeps old copies of what has been deleted. False if it cannot be emptied yet."""
     with closing(database.raw_connection()) as connection:  # outside any transaction
         connection.detach()  # the pool's connections must stay patient
         cursor = connection.cursor()
         cursor.execute("PRAGMA busy_timeout=0")  # waiting for that reader would hold up every writer
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error as error:
+            if trouble_in(error):
+                return False
+            raise
         return not cursor.fetchall()[0][0]
 
 
-def _configure(connection: SqliteConnection, _: object) -> None:
+def _configure(connection: sqlite3.Connection, _: object) -> None:
     # Left to itself the driver starts no transaction for DDL, and a power cut could leave half a migration.
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode=WAL")
@@ -55,7 +92,7 @@ def _begin(connection: Connection) -> None:
 
 
 def _migrate(connection: Connection, file: Path, migrations: Path) -> None:
-    known = sorted(script.name.partition("_")[0] for script in migrations.glob("[0-9]*.py"))
+    known = revisions(migrations)
     current = None
     if inspect(connection).has_table("alembic_version"):
         current = connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -8,6 +8,7 @@ from ghostroom_bridge.turn import Turn
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.devices import Arm, Close, Press, RaceShow, Report
 from ghostroom_shared.contracts.prompts import Grab, Grabbed
+from ghostroom_shared.disk import DiskTrouble
 
 GLANCE_SECONDS = 2.8  # at the previous card's outcome
 PHOTO_FINISH_SECONDS = 4.5  # in its place
@@ -16,6 +17,7 @@ QUICK_LEAD_SECONDS = 0.5  # at a quick table with a real pad; bots need none
 REVEAL_SECONDS = 0.3  # screens get the card this early, so that all can turn it at the same instant
 REPORT_SECONDS = 1.5
 REPEAT_SECONDS = 0.25
+NO_ROOM_SECONDS = 1.0
 
 
 class Referee:
@@ -74,7 +76,11 @@ class Referee:
                 self._turn.devices.insist(device, Close(race=self._turn.prompt, boot=device.boot))
 
     def _begin(self) -> None:
-        self._turn.store.begin(self._turn.table.id, self._turn.prompt)
+        try:
+            self._turn.store.begin(self._turn.table.id, self._turn.prompt)
+        except DiskTrouble:
+            self._turn.next(NO_ROOM_SECONDS, self._begin)
+            return
         has_pad = any(device.boot for device in self._turn.devices.at(self._turn.table.id))
         self._flip = self._now() + (LEAD_SECONDS if not self._quick else QUICK_LEAD_SECONDS if has_pad else 0)
         self._advance()

@@ -1,5 +1,9 @@
 """Which units there are, which table each plays at, and whether it is there."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
 from ghostroom_bridge.devices import Devices
 from ghostroom_bridge.ledger import Ledger
 from ghostroom_bridge.shelf import Shelf
@@ -14,6 +18,7 @@ from ghostroom_shared.contracts.inventory import Inventory
 from ghostroom_shared.contracts.prompts import Deal, Grab, Spin
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Model
+from ghostroom_shared.disk import DiskTrouble
 from ghostroom_shared.open_tables import OpenTables
 
 MAX_UNITS = 32
@@ -85,7 +90,8 @@ class Registry:
         self._latest_move = max(self._latest_move, table.position)
         for unit in self._units.values():
             if is_lively and self._is_free(unit) and not self.at(table.id, unit.model):
-                self.pair(unit, table.id)
+                with suppress(DiskTrouble):  # the next move tries again
+                    self.pair(unit, table.id)
             if unit.table == table.id:
                 self._seat(unit)
                 if table.prompt and isinstance(table.prompt.question, Deal | Spin | Grab):
@@ -94,12 +100,14 @@ class Registry:
     def pair(self, unit: Unit, table: str | None) -> None:
         if table and table not in self._tables.states:
             raise Refused("no_such_table", "That table is not open.")
-        if table and (other := self.at(table, unit.model)) and other is not unit:
-            self.pair(other, None)
-        unit.paired, unit.table = True, table
-        unit.calibrate(())
-        self.save(unit)
-        self._welcome(unit)
+        other = self.at(table, unit.model) if table else None
+        moved = (other, unit) if other and other is not unit else (unit,)
+        with self.saving(*moved):
+            for each in moved:
+                each.paired, each.table = True, table if each is unit else None
+                each.calibrate(())
+        for each in moved:
+            self._welcome(each)
 
     def forget(self, unit: Unit) -> None:
         self._store.forget_unit(unit.id)
@@ -108,9 +116,19 @@ class Registry:
         self.changed(unit)
         self._welcome(unit)
 
-    def save(self, unit: Unit) -> None:
-        self._store.save_unit(unit)
-        self.changed(unit)
+    @contextmanager
+    def saving(self, *units: Unit) -> Iterator[None]:
+        """What is done to them is stored, or else taken back."""
+        before = [replace(unit, just_placed=set(unit.just_placed)) for unit in units]
+        yield
+        try:
+            self._store.save_unit(*units)
+        except DiskTrouble:
+            for unit, was in zip(units, before, strict=True):
+                vars(unit).update(vars(was))
+            raise
+        for unit in units:
+            self.changed(unit)
 
     def changed(self, unit: Unit) -> None:
         self._seat(unit)

@@ -42,12 +42,12 @@ class SetUp:
         unit.last_input = number
         self._registry.changed(unit)
         if unit.calibrating:
-            unit.place_next(box_of(number))
-            self._registry.save(unit)
+            with self._registry.saving(unit):
+                unit.place_next(box_of(number))
 
     def on_pointing(self, hand: Unit) -> None:
-        hand.place_next_where_it_points()
-        self._registry.save(hand)
+        with self._registry.saving(hand):
+            hand.place_next_where_it_points()
 
     def _on_command(self, command: UnitCommand, sender: str) -> None:
         if command.id in self._done:

@@ -114,10 +114,10 @@ class Store:
         with self.database.connect() as connection:
             return [Unit(**row._asdict(), paired=True) for row in connection.execute(select(units))]
 
-    def save_unit(self, unit: Unit) -> None:
-        row = {column.name: getattr(unit, column.name) for column in units.c}
+    def save_unit(self, unit: Unit, *others: Unit) -> None:
+        rows = [{column.name: getattr(each, column.name) for column in units.c} for each in (unit, *others)]
         with self.database.begin() as connection:
-            connection.execute(insert(units).prefix_with("OR REPLACE"), row)
+            connection.execute(insert(units).prefix_with("OR REPLACE"), rows)
 
     def forget_unit(self, unit_id: str) -> None:
         with self.database.begin() as connection:

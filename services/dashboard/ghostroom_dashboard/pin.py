@@ -17,6 +17,7 @@ from ghostroom_dashboard.pin_tries import FORGIVE, Tries
 from ghostroom_dashboard.store import admitted, pin
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.disk import DiskTrouble
 
 CODE_DIGITS = 8
 FRESH_SECONDS = 1  # how long a reset from the terminal may go unnoticed at a table
@@ -35,6 +36,7 @@ class Pin:
         self._database = database
         self._clock = clock
         self._tries = Tries(database, clock)
+        self._unsaved: dict[str, str] = {}  # browsers that showed it on a full disk, and its hash then
         self.reread()
 
     @property
@@ -46,7 +48,8 @@ class Pin:
         return self._tries.wait_seconds
 
     def admits(self, browser: str) -> bool:
-        return browser in self._recent().browsers
+        stored = self._recent()
+        return browser in stored.browsers or self._unsaved.get(browser, "") == stored.pin_hash
 
     async def enter(self, browser: str, guess: str) -> None:
         stored = self.reread().pin_hash
@@ -55,8 +58,12 @@ class Pin:
         _must_be_a_pin(guess)
         self._tries.spend()
         is_right = await asyncio.to_thread(_matches, guess, stored)
-        if not (is_right and self._admit(browser, stored, only_if=pin.c.pin_hash == stored)):
-            raise Refused("not_allowed", "That is not the PIN.")
+        try:
+            if not (is_right and self._admit(browser, stored, only_if=pin.c.pin_hash == stored)):
+                raise Refused("not_allowed", "That is not the PIN.")
+        except DiskTrouble:
+            self._unsaved[browser] = stored
+            self._tries.forgive(is_stored=False)
 
     async def set_with_code(self, browser: str, new: str, code: str) -> None:
         stored = self._unset().code_hash
@@ -80,6 +87,7 @@ class Pin:
             raise Refused("too_late", "A PIN is already set.")
 
     def lock(self, browser: str) -> None:
+        self._unsaved.pop(browser, None)
         with self._database.begin() as connection:
             connection.execute(delete(admitted).where(admitted.c.browser == browser))
         self.reread()
@@ -104,6 +112,8 @@ class Pin:
             still_so = connection.execute(FORGIVE.where(only_if).values(pin_hash=pin_hash, code_hash=None))
             if still_so.rowcount:
                 connection.execute(insert(admitted).values(browser=browser).on_conflict_do_nothing())
+        if still_so.rowcount:
+            self._tries.forgive(is_stored=True)
         self.reread()
         return bool(still_so.rowcount)
 

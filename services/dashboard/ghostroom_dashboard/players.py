@@ -46,18 +46,24 @@ class Players:
             self._profiles = {row.id: Profile._make(row) for row in rows}
 
     def add(
-        self, name: str, guest: bool, language: Language | None = None, beside: Sequence[str] = ()
+        self,
+        name: str,
+        guest: bool,
+        language: Language | None = None,
+        beside: Sequence[str] = (),
+        avatar: Avatar | None = None,
+        age: AgeBand | None = None,
     ) -> str:
-        """Their picture is one that nobody `beside` them has, and as few regulars as may be."""
+        """Unless given a picture, they get one that nobody `beside` them has, and few regulars."""
         player = secrets.token_hex(8)
-        avatar = least_worn(self._worn(), but=self.avatars(beside).values())
+        avatar = avatar or least_worn(self._worn(), but=self.avatars(beside).values())
         with self._database.begin() as connection:
             row = connection.execute(
                 insert(players)
-                .values(id=player, name=name, guest=guest, avatar=avatar, language=language)
+                .values(id=player, name=name, guest=guest, avatar=avatar, language=language, age=age)
                 .returning(players)
-            )
-            self._profiles[player] = Profile._make(row.one())
+            ).one()
+        self._profiles[player] = Profile._make(row)
         return player
 
     def give_pictures(self) -> None:
@@ -68,11 +74,13 @@ class Players:
 
     def change(self, player: str, **changes: object) -> None:
         with self._database.begin() as connection:
-            self._change(connection, player, changes)
+            profile = _changed(connection, player, changes)
+        self._profiles[player] = profile
 
     def remove(self, player: str) -> None:
         with self._database.begin() as connection:
-            self._remove(connection, player)
+            connection.execute(delete(players).where(players.c.id == player))
+        self._profiles.pop(player, None)
 
     def apply(self, connection: Connection, entry: Entry) -> None:
         """Reads the file and not the cache, since a batch that fails is applied again."""
@@ -85,7 +93,7 @@ class Players:
                 both = connection.execute(select(players).where(players.c.id.in_((player, into))))
                 known = {row.id: Profile._make(row) for row in both}
                 if len(known) == 2:
-                    self._change(connection, into, _merged(known[into], known[player]))
+                    self._profiles[into] = _changed(connection, into, _merged(known[into], known[player]))
                 self._remove(connection, player)
 
     def leave_no_trace(self) -> bool:
@@ -125,12 +133,6 @@ class Players:
             languages=tuple(sorted({person.language or "en" for person in people})),
         )
 
-    def _change(self, connection: Connection, player: str, changes: dict[str, object]) -> None:
-        row = connection.execute(
-            update(players).where(players.c.id == player).values(changes).returning(players)
-        )
-        self._profiles[player] = Profile._make(row.one())
-
     def _remove(self, connection: Connection, player: str) -> None:
         connection.execute(delete(players).where(players.c.id == player))
         self._profiles.pop(player, None)
@@ -140,6 +142,11 @@ class Players:
 
     def _number(self, player: str) -> int:
         return self.profile(player).number
+
+
+def _changed(connection: Connection, player: str, changes: dict[str, object]) -> Profile:
+    row = connection.execute(update(players).where(players.c.id == player).values(changes).returning(players))
+    return Profile._make(row.one())
 
 
 def _merged(kept: Profile, gone: Profile) -> dict[str, object]:

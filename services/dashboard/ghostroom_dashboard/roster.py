@@ -90,7 +90,9 @@ class Roster:
         return self.members(each for each in likely if each.id != member.id)
 
     def add(self, details: Details) -> Member:
-        return self.change(self._players.add(clean_name(details.name), details.guest), details)
+        player = self._players.add(**dict(details.but(name=clean_name(details.name))))
+        self._show()
+        return self.member(player)
 
     def change(self, player: str, details: Details) -> Member:
         before = self.member(player)

@@ -5,12 +5,14 @@ A player is not a device: a browser can hold several seats, and the host's holds
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import Engine, delete, insert, select
 
 from ghostroom_dashboard.store import claims, hosts
 from ghostroom_shared.contracts.tables import Setup
+from ghostroom_shared.disk import DiskTrouble
 
 CODE_LETTERS = "bcdfghjkmnpqrstvwxz"  # no vowels, so no words
 CODE_LENGTH = 5
@@ -65,7 +67,8 @@ class Seating:
         self._known.pop(table, None)
 
     def forget(self, table: str) -> None:
-        with self._database.begin() as connection:
+        """Rows that a full disk leaves behind only keep the table's code from being used again."""
+        with suppress(DiskTrouble), self._database.begin() as connection:
             connection.execute(delete(claims).where(claims.c.table_id == table))
             connection.execute(delete(hosts).where(hosts.c.table_id == table))
         self._known.pop(table, None)

@@ -17,6 +17,7 @@ from ghostroom_shared.contracts.devices import FromScreen
 from ghostroom_shared.contracts.tables import BOTS, Player, TableState
 from ghostroom_shared.contracts.values import Id, Value
 from ghostroom_shared.courier import Courier
+from ghostroom_shared.disk import DiskTrouble
 
 
 class Act(Value):
@@ -157,7 +158,16 @@ class Taps:
         def then(reply: Reply) -> None:
             if reply.took_effect:
                 is_shared = player.bot or self._seating.at(screen.table).host == screen.browser
-                self._moves.hand_over(screen.table, player.id, None if is_shared else screen.browser)
+                try:
+                    self._moves.hand_over(screen.table, player.id, None if is_shared else screen.browser)
+                except DiskTrouble as trouble:
+                    screen.refuse(
+                        Refused(
+                            trouble.code,
+                            "You have a seat, but the room could not save that it is played from here. "
+                            "Choose it again in a moment.",
+                        )
+                    )
                 return
             screen.notify_if_refused(reply)
             if is_new and reply.code != "unavailable":

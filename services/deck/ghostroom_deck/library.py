@@ -20,6 +20,7 @@ from ghostroom_shared.contracts.library import (
     Preview,
     Search,
 )
+from ghostroom_shared.disk import DiskTrouble
 
 REMEMBERED_CHANGES = 1000
 OUTCOME: TypeAdapter[Reply | LibraryResult] = TypeAdapter(Reply | LibraryResult)
@@ -76,6 +77,8 @@ def _change_once(connection: Connection, change: Change, request: str) -> Reply 
     try:
         with connection.begin_nested():
             outcome = _change(connection, change, request)
+    except DiskTrouble:
+        raise
     except Refused as refusal:
         outcome = refusal.reply(request)
     connection.execute(update(changes).filter_by(number=number).values(outcome=outcome.model_dump_json()))

@@ -1,6 +1,8 @@
 """The log, and beside it what is never published: each command, and the table as it stood afterwards."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -12,6 +14,7 @@ from ghostroom_shared.contracts.amending import Amend
 from ghostroom_shared.contracts.commands import Command
 from ghostroom_shared.contracts.log import Entry, GameStarted
 from ghostroom_shared.contracts.prompts import Dealt
+from ghostroom_shared.disk import health_of
 from ghostroom_shared.storage import open_database
 
 schema = MetaData()
@@ -40,6 +43,7 @@ states = sql.Table(
 class Store:
     def __init__(self, data_dir: Path) -> None:
         self.database = open_database(data_dir / "rules.db", Path(__file__).parent / "migrations")
+        self._health = health_of(data_dir / "rules.db")
         with self.database.connect() as connection:
             self.epoch: str = connection.execute(select(room.c.epoch)).scalar_one()
             self.head: int = connection.scalar(select(func.max(entries.c.position))) or 0
@@ -66,8 +70,12 @@ class Store:
 
     def page(self, after: int, size: int) -> tuple[Entry, ...]:
         query = select(entries.c.entry).where(entries.c.position > after).order_by(entries.c.position)
-        with self.database.connect() as connection:
-            return tuple(map(Entry.model_validate_json, connection.scalars(query.limit(size))))
+        with self._reading() as connection:
+            page = tuple(map(Entry.model_validate_json, connection.scalars(query.limit(size))))
+        due = range(after + 1, min(after + size, self.head) + 1)
+        if [entry.position for entry in page[: len(due)]] != list(due):
+            raise self._health.damaged(f"an entry after {after} is missing")
+        return page
 
     def open_tables(self) -> dict[str, Table]:
         with self.database.connect() as connection:
@@ -76,13 +84,22 @@ class Store:
 
     def table_before(self, table_id: str, position: int) -> Table:
         query = select(states.c.state).where(states.c.table_id == table_id, states.c.position < position)
-        with self.database.connect() as connection:
+        with self._reading() as connection:
             saved = json.loads(
                 connection.execute(query.order_by(states.c.position.desc()).limit(1)).scalar_one()
             )
             if (match := saved["match"]) and match["state"]:
                 match["state"]["deck"] = deck_of(_deal_at(connection, match["dealt_at"]))
-        return Table.model_validate(saved)
+            return Table.model_validate(saved)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        """SQLite has no checksums, so damage inside a text shows only when that is parsed."""
+        try:
+            with self.database.connect() as connection:
+                yield connection
+        except ValueError as error:
+            raise self._health.damaged(error) from None
 
 
 def row_of(entry: Entry, command: Command | Amend) -> dict[str, object]:

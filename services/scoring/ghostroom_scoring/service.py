@@ -3,11 +3,16 @@ from sqlalchemy import Connection
 from ghostroom_scoring.head_starts import suggest
 from ghostroom_scoring.store import Store
 from ghostroom_shared import topics
+from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.log import Entry, Undone
 from ghostroom_shared.contracts.sheets import HeadStartRequest, HeadStarts, ScoreSheet, SheetRequest
 from ghostroom_shared.contracts.statistics import StatisticsRequest, StatisticsResult
+from ghostroom_shared.disk import DiskTrouble, health_of
 from ghostroom_shared.follower import Follower
+from ghostroom_shared.problems import Problem
 from ghostroom_shared.process import Surroundings, as_service
+
+LOOK_AGAIN_SECONDS = 1.0
 
 
 class Scoring:
@@ -23,26 +28,35 @@ class Scoring:
         self._bus.subscribe(topics.HEAD_START_REQUEST, self._on_head_start_request)
         self._bus.subscribe(topics.STATISTICS_REQUEST, self._on_statistics_request)
         self._catch_up_soon()
+        self._health = health_of(around.settings.data_dir / "scoring.db")
+        every(self._clock, LOOK_AGAIN_SECONDS, self._stop_if_damaged)
 
     def close(self) -> None:
         self._follower.flush()
         self._store.database.dispose()
+
+    def _stop_if_damaged(self) -> None:
+        if self._health.is_damaged:
+            raise Problem("The scoring service stops, so that its next start rebuilds its damaged file.")
 
     def _apply(self, connection: Connection, entry: Entry) -> None:
         self._store.apply(connection, entry)
         if entry.amendment or any(isinstance(fact, Undone) for fact in entry.facts):
             self._catch_up_soon()
 
-    def _catch_up_soon(self) -> None:
+    def _catch_up_soon(self, seconds: float = 0) -> None:
         if not self._will_catch_up:
             self._will_catch_up = True
-            self._clock.after(0, self._catch_up)
+            self._clock.after(seconds, self._catch_up)
 
     def _catch_up(self) -> None:
         """A slice at a time, so that heartbeats and score sheets get through in between."""
         self._will_catch_up = False
-        if not self._store.catch_up():
-            self._catch_up_soon()
+        try:
+            if not self._store.catch_up():
+                self._catch_up_soon()
+        except DiskTrouble:
+            self._catch_up_soon(LOOK_AGAIN_SECONDS)
 
     def _on_request(self, request: SheetRequest, asker: str) -> None:
         self._follower.flush()
@@ -62,7 +76,9 @@ class Scoring:
     def _on_statistics_request(self, request: StatisticsRequest, asker: str) -> None:
         """Silence is better than a figure that is out of date: the request will be repeated."""
         self._follower.flush()
-        if self._follower.position >= request.as_of and self._store.catch_up():
+        # On a full disk no newer figure is coming, and the screens say so.
+        is_newest = self._follower.position >= request.as_of or self._follower.is_stuck
+        if is_newest and self._store.catch_up():
             statistics = self._store.statistics(request, self._clock.wall())
             self._bus.publish(
                 topics.STATISTICS, StatisticsResult(to=request.id, statistics=statistics), asker

@@ -114,6 +114,8 @@ Code = Literal[
     "out_of_turn",
     "invalid",
     "unavailable",
+    "disk_full",
+    "damaged",
 ]
 
 

@@ -6,6 +6,7 @@ from fastapi.responses import RedirectResponse
 from ghostroom_dashboard.history.asking import STILL_ADDING_UP, score_sheet_of
 from ghostroom_dashboard.history.sitters import sitters_of
 from ghostroom_dashboard.screens import Page
+from ghostroom_dashboard.web.trouble import STATUS
 from ghostroom_dashboard.web.visit import CAUGHT_UP, TABLE_COOKIE, ThisVisit
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.values import Id
@@ -24,7 +25,8 @@ async def open_table(visit: ThisVisit, game: Id, page: Page = "tv") -> Response:
     table = visit.dashboard.open_table(visit.browser, game, replies.put_nowait)
     reply = await replies.get()
     if not reply.took_effect:
-        raise HTTPException(503 if reply.code == "unavailable" else 400, reply.reason)
+        status = STATUS[reply.code or "invalid"]
+        raise HTTPException(status if status >= 500 else 400, reply.reason)
     return visit.remembered(RedirectResponse(f"/{page}/{table}", 303))
 
 

@@ -1,5 +1,6 @@
 """How a request hears that it has failed: a program as JSON, a person as a page."""
 
+import errno
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -11,6 +12,7 @@ from ghostroom_dashboard.languages import translatable, translate_reason
 from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.contracts.commands import Code, Refused
 from ghostroom_shared.contracts.values import Value
+from ghostroom_shared.disk import no_room
 from ghostroom_shared.problems import first_fault
 
 STATUS: dict[Code, int] = {
@@ -24,7 +26,11 @@ STATUS: dict[Code, int] = {
     "malformed": 422,
     "invalid": 422,
     "unavailable": 503,
+    "disk_full": 507,
+    "damaged": 503,
 }
+
+UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
 
 # For the reasons that the framework gives.
 PLAIN_WORDS = {
@@ -39,7 +45,8 @@ class Trouble(Value):
 
 TROUBLES: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Trouble, "description": "Refused; nothing has changed."},
-    503: {"model": Trouble, "description": "A service is not answering."},
+    503: {"model": Trouble, "description": "A service is not answering, or its file is damaged."},
+    507: {"model": Trouble, "description": "The disk is full; nothing has changed."},
 }
 
 
@@ -71,6 +78,12 @@ def explain_troubles(app: FastAPI) -> None:
     @app.exception_handler(Refused)
     async def explain_refusal(request: Request, refusal: Refused) -> Response:
         return trouble(request, STATUS[refusal.code], str(refusal))
+
+    @app.exception_handler(OSError)
+    async def explain_full_disk(request: Request, error: OSError) -> Response:
+        if error.errno not in UNWRITABLE:
+            raise error
+        return await explain_refusal(request, no_room())
 
     @app.exception_handler(RequestValidationError)
     async def explain_request(request: Request, error: RequestValidationError) -> Response:
