@@ -4,18 +4,18 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ghostroom_dashboard.history import GameRecord
 from ghostroom_ops.bots import Bots
 from ghostroom_ops.electronics.interpreter import find_micropython
 from ghostroom_ops.room import open_room
-from ghostroom_ops.stagehand import SPEED, stagehand
+from ghostroom_ops.stagehand import ATTEMPTS, SPEED, stagehand
 from ghostroom_ops.stored import stored_history
 from ghostroom_rules.games import GAMES
 from ghostroom_shared.contracts.commands import Action, CloseTable, OpenTable, StartGame
@@ -24,7 +24,7 @@ from ghostroom_shared.contracts.values import Model
 from ghostroom_shared.courier import HOST, Courier, reply_to
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.process import Surroundings, as_service, connected, run
+from ghostroom_shared.process import Service, Surroundings, as_service, connected, run
 from ghostroom_shared.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ class Director:
     def __init__(self, around: Surroundings, table: str, plan: Plan) -> None:
         self._table = table
         self._clock = around.clock
-        self._courier = Courier(self._table, around.bus, around.clock)
+        self._courier = Courier(self._table, around.bus, around.clock, ATTEMPTS)
         self._bots = Bots(around, plan.mistakes, lambda state: state.id == table, with_pads=not plan.firmware)
 
     def close(self) -> None:
@@ -123,18 +123,27 @@ def simulate(plan: Plan, settings: Settings, data_dir: Path | None) -> bool:
 async def _run_room(plan: Plan, setup: Setup, settings: Settings) -> None:
     table = f"simulation-{secrets.token_hex(4)}"
     direct = as_service(lambda around: Director(around, table, plan))
-    async with open_room(settings) as room, connected("simulation", room.settings, direct) as director:
+    async with open_room(settings) as room, AsyncExitStack() as stack:
+        director = await _join(stack, "simulation", room.settings, direct)
         await director.ask(OpenTable(setup=setup))
         if plan.firmware:
             lend = partial(stagehand, model=DEVICES[plan.game], table=table, mistakes=plan.mistakes)
-            async with connected("stagehand", room.settings, lend) as hand:
-                await hand.set_up([player.id for player in setup.players])
-                await _play_games(director, plan.games, settings.data_dir)
-                await hand.tidy_up()
-                print(hand.account())
+            hand = await _join(stack, "stagehand", room.settings, lend)
+            await hand.set_up([player.id for player in setup.players])
+            await _play_games(director, plan.games, settings.data_dir)
+            await hand.tidy_up()
+            print(hand.account())
         else:
             await _play_games(director, plan.games, settings.data_dir)
         await director.clear_up()
+
+
+async def _join(stack: AsyncExitStack, name: str, settings: Settings, service: Service) -> Any:  # noqa: ANN401
+    try:
+        async with asyncio.timeout(STALL_SECONDS):
+            return await stack.enter_async_context(connected(name, settings, service, patient=True))
+    except TimeoutError:
+        raise Problem(f"The broker has been away for {STALL_SECONDS} seconds.") from None
 
 
 async def _play_games(director: Director, games: int, data_dir: Path) -> None:

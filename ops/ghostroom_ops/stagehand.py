@@ -17,14 +17,16 @@ from ghostroom_shared.contracts.hardware import FULL_TURN, Buttons, Turned
 from ghostroom_shared.contracts.inventory import Calibrate, Forget, Inventory, Pair, UnitAction, UnitState
 from ghostroom_shared.contracts.prompts import Grab
 from ghostroom_shared.contracts.values import Model
-from ghostroom_shared.courier import Courier, reply_to
+from ghostroom_shared.courier import REPEAT_SECONDS, Courier, reply_to
 from ghostroom_shared.open_tables import OpenTables
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.process import Surroundings
 
 SPEED = 10  # of the device's clock and the bridge's
 HASTE = 0.4  # these fingers take that share of a bot's time, since the pad has to wait for them
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 60
+STEP_SECONDS = 3  # after which a press is taken to have been lost
+ATTEMPTS = round(PATIENCE_SECONDS / REPEAT_SECONDS)  # at one command: sent anew, it could count twice
 
 
 class Stagehand:
@@ -37,22 +39,31 @@ class Stagehand:
         self._state: UnitState | None = None
         self._raced: str | None = None
         self._presses: asyncio.Queue[tuple[int, int]] = asyncio.Queue()
-        self._courier = Courier(f"{table}-stagehand", around.bus, around.clock)
+        self._courier = Courier(f"{table}-stagehand", around.bus, around.clock, ATTEMPTS)
         self._tables = OpenTables(around.bus, lambda _: None)
         around.bus.subscribe(topics.INVENTORY, self._on_inventory)
         around.bus.subscribe(topics.TO_DEVICE, self._on_order, device.id)
         around.bus.subscribe(topics.FROM_DEVICE, self._on_message, device.id)
 
     async def set_up(self, players: Sequence[str]) -> None:
-        luck = self._chance.on("chairs")
-        await self._until(lambda state: state.online)
-        await self._ask(Pair(table=self._table))
-        await self._ask(Calibrate(players=players))
-        for seat, player in enumerate(players):
-            await self._place(player, seat, round((seat + luck.uniform(0, 0.6)) * FULL_TURN / len(players)))
+        """From the beginning whenever a step fails, since a bridge that restarts forgets a calibration."""
+        luck, seats = self._chance.on("chairs"), len(players)
+        chairs = [round((seat + luck.uniform(0, 0.6)) * FULL_TURN / seats) for seat in range(seats)]
+        now = asyncio.get_running_loop().time
+        deadline = now() + PATIENCE_SECONDS
+        while True:
+            try:
+                return await self._calibrate(tuple(players), chairs)
+            except Problem:
+                if now() > deadline:
+                    raise
+                await asyncio.sleep(REPEAT_SECONDS)
 
     async def tidy_up(self) -> None:
-        await self._ask(Forget())
+        """A bridge that was killed before it could reply refuses to forget the device a second time."""
+        reply = await reply_to(partial(self._courier.send_to_unit, self._device.id, Forget()))
+        if reply.code == "unavailable":
+            raise Problem(f"The simulated device {self._device.id} could not be forgotten.")
 
     def account(self) -> str:
         counts = (f"{count} {what}" for what, count in sorted(Counter(self._results.values()).items()))
@@ -68,6 +79,14 @@ class Stagehand:
         if not reply.took_effect:
             raise Problem(f"The simulated device was refused: {reply.reason}")
 
+    async def _calibrate(self, players: tuple[str, ...], chairs: Sequence[int]) -> None:
+        await self._until(lambda state: state.online)
+        await self._ask(Pair(table=self._table))
+        await self._ask(Calibrate(players=players))
+        await self._until(lambda state: state.calibrating == players)
+        for seat, chair in enumerate(chairs):
+            await self._place(players[seat], seat, chair)
+
     async def _place(self, player: str, box: int, chair: int) -> None:
         if self._state and self._state.model == "pad":
             await self._device.press(box * len(FRIENDS))
@@ -75,11 +94,11 @@ class Stagehand:
             await self._device.turn_by_hand(chair)
             await self._until(lambda state: _points_near(state, chair))
             await self._device.press_button()
-        await self._until(lambda state: player in state.places)
+        await self._until(lambda state: player in state.places and player not in state.calibrating)
 
     async def _until(self, is_so: Callable[[UnitState], bool]) -> None:
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(STEP_SECONDS):
                 while not (self._state and is_so(self._state)):
                     await asyncio.sleep(0.01)
         except TimeoutError:

@@ -52,8 +52,14 @@ async def _keep(name: str, command: Command, environment: Mapping[str, str], rea
     rest = 0.0
     while True:
         started = now()
-        async with tethered(command() if callable(command) else command, environment) as child:
-            status = await child.wait()
+        try:
+            async with tethered(command() if callable(command) else command, environment) as child:
+                status = await child.wait()
+        except (OSError, Problem) as error:  # memory or disk may be short only for now
+            if not ready.is_set():
+                raise
+            log.warning("The %s could not be started: %s", name, error)
+            status = 1
         if status > 0 and not ready.is_set():
             raise Problem(f"The room cannot open without its {name}.")
         # One that was killed comes straight back. One that keeps failing by itself is given longer each time.
