@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from ghostroom_ops import backup_cli, cards_cli, export_cli, firmware_cli
+from ghostroom_ops.command_line import hide_broker_password
 from ghostroom_ops.options import DataDir, RoomsBroker, prepare
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
@@ -156,6 +157,7 @@ def embedded_broker(port: int) -> None:
 
 
 def main() -> None:
+    hide_broker_password()
     try:
         app(prog_name="ghostroom")
     except Problem as problem:

@@ -1,6 +1,7 @@
 """What the commands have in common."""
 
 import logging
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ RoomsBroker = Annotated[str | None, typer.Option(help="Default: that of the room
 
 
 def prepare(process: str, **given: object) -> Settings:
+    os.umask(0o077)  # SQLite and Mosquitto make files of their own, and children inherit this
     settings = load_settings(**given)
     layout = f"%(asctime)s {process}: %(message)s"
     logging.basicConfig(level=settings.log_level, format=layout, datefmt="%H:%M:%S")

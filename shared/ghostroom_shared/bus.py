@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import Id
 from ghostroom_shared.problems import first_fault
+from ghostroom_shared.rations import SparingLog
 from ghostroom_shared.topics import M, Topic
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ class Wire(Protocol):
 
 class Bus:
     def __init__(self, wire: Wire) -> None:
+        self._log = SparingLog(log)
         self._wire = wire
         # A copy may be on its way, and must not be accepted just because there is room by then.
         self._unsaved: OrderedDict[tuple[str, str | None], str] = OrderedDict()
@@ -55,7 +57,7 @@ class Bus:
 
     def _refuse(self, topic: Topic[Any], sender: str, payload: bytes, refusal: Refused) -> None:
         if refusal.code in ("malformed", "oversized"):
-            log.warning("Refused a message on %r: %r", topic.path(sender), str(refusal))
+            self._log.warning("Refused a message on %.100r: %r", topic.path(sender), str(refusal))
         if topic.refusals:
             to = None if refusal.code == "oversized" else _id_in(payload)
             if to and refusal.code == "disk_full":

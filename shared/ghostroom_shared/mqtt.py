@@ -14,12 +14,24 @@ from paho.mqtt.client import Client, ConnectFlags, MQTTMessage, topic_matches_su
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
+from ghostroom_shared import topics
+from ghostroom_shared.contracts.hardware import model_of
+from ghostroom_shared.inbox import NEWS, Inbox, Letter, Receive
+from ghostroom_shared.rations import Ration, SparingLog
 from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
 
 KEEPALIVE_SECONDS = 10
 RECONNECT_SECONDS = (0.1, 0.4)  # at first and at most; paho's own back-off grows to two minutes
+# A message counts once for each KiB or part of one. The burst has room for a whole update of MicroPython.
+DEVICE_RATE, DEVICE_BURST = 200, 2000
+RATIONED_DEVICES = 1000  # far more than have accounts; only on a house's broker can names be made up
+
+# On a topic with refusals, the key is a sender.
+REQUESTS = [
+    topic.path("+") for topic in vars(topics).values() if isinstance(topic, topics.Topic) and topic.refusals
+]
 
 
 class MqttWire:
@@ -28,12 +40,18 @@ class MqttWire:
     def __init__(self, broker: BrokerAddress, name: str) -> None:
         self._broker = broker
         self._loop = asyncio.get_running_loop()
-        self._routes: list[tuple[str, Callable[[str, bytes], None]]] = []
+        self._routes: list[tuple[str, Receive, bool]] = []  # and whether it is for requests
+        self._inbox = Inbox()
+        self._is_delivering = False
+        self._rations: dict[str, Ration] = {}
+        self._on_flood: Callable[[str], None] | None = None
+        self._flood_reports = Ration(rate=10, burst=10)
+        self._log = SparingLog(log)
         self._greeters: list[Callable[[], None]] = []
         self.connected = asyncio.Event()
         self.failure = "nothing answers there"
 
-        self._client = Client(CallbackAPIVersion.VERSION2, f"ghostroom-{name}-{secrets.token_hex(4)}")
+        self._client = Client(CallbackAPIVersion.VERSION2, f"ghostroom-{name}-{secrets.token_hex(8)}")
         self._client.username_pw_set(broker.username, broker.password)
         self._client.reconnect_delay_set(*RECONNECT_SECONDS)  # type: ignore[arg-type]
         self._client.on_connect = self._on_connect
@@ -58,8 +76,12 @@ class MqttWire:
         if self.connected.is_set():
             self._client.publish(path, payload)
 
-    def subscribe(self, pattern: str, receive: Callable[[str, bytes], None]) -> None:
-        self._routes.append((pattern, receive))
+    def subscribe(self, pattern: str, receive: Receive) -> None:
+        self._routes.append((pattern, receive, pattern in REQUESTS))
+
+    def ration_devices(self, on_flood: Callable[[str], None]) -> None:
+        """Drops what a Hand or a pad sends beyond its rate, and tells `on_flood` its id."""
+        self._on_flood = on_flood
 
     def on_connect(self, callback: Callable[[], None]) -> None:
         self._greeters.append(callback)
@@ -75,18 +97,48 @@ class MqttWire:
         assert isinstance(connection, socket.socket)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._routes:
-            client.subscribe([(pattern, 0) for pattern in dict(self._routes)])
+            client.subscribe([(pattern, 0) for pattern in {route[0] for route in self._routes}])
         self._loop.call_soon_threadsafe(self._greet)
 
     def _on_disconnect(self, *_: object) -> None:
         self._loop.call_soon_threadsafe(self._lost)
 
     def _on_message(self, _: Client, __: object, message: MQTTMessage) -> None:
-        if message.retain:
+        path = message.topic
+        if message.retain or self._is_flood(path, len(message.payload)):
             return
-        for pattern, receive in self._routes:
-            if topic_matches_sub(pattern, message.topic):
-                self._loop.call_soon_threadsafe(receive, message.topic, bytes(message.payload))
+        for pattern, receive, is_for_requests in self._routes:
+            if topic_matches_sub(pattern, path):
+                letter = Letter(path, bytes(message.payload), receive)
+                if not self._inbox.put(letter, path if is_for_requests else NEWS):
+                    self._log.warning("Dropped a message on %.100r: too many are waiting.", path)
+                elif not self._is_delivering:
+                    self._is_delivering = True
+                    self._loop.call_soon_threadsafe(self._deliver)
+
+    def _is_flood(self, path: str, size: int) -> bool:
+        device = topics.FROM_DEVICE.key_in(path)
+        if not (self._on_flood and model_of(device) and path == topics.FROM_DEVICE.path(device)):
+            return False
+        if device not in self._rations:
+            if len(self._rations) >= RATIONED_DEVICES:
+                self._rations.clear()
+            self._rations[device] = Ration(DEVICE_RATE, DEVICE_BURST)
+        if self._rations[device].spend(1 + size // topics.KIB):
+            return False
+        if self._flood_reports.spend():
+            self._log.warning("%.100r sends more than a device may.", device)
+            self._loop.call_soon_threadsafe(self._on_flood, device)
+        return True
+
+    def _deliver(self) -> None:
+        """One message in each turn of the loop, so that timers keep time."""
+        self._is_delivering = False  # before looking: what is put from here on either is seen or calls again
+        if letter := self._inbox.take():
+            if not self._is_delivering:
+                self._is_delivering = True
+                self._loop.call_soon(self._deliver)
+            letter.receive(letter.path, letter.payload)
 
     def _greet(self) -> None:
         self.connected.set()

@@ -31,6 +31,7 @@ class Surroundings:
     settings: Settings
     bus: Bus
     clock: Clock
+    ration_devices: Callable[[Callable[[str], None]], None] = lambda on_flood: None  # as `MqttWire` does
 
     @property
     def chance(self) -> Chance:
@@ -62,8 +63,8 @@ async def connected(
     """Yields whatever the service yields, once it is on the broker. The patient wait however long that is."""
     account = account_of(name)
     wire = MqttWire(settings.broker_login(account), name)
-    around = Surroundings(settings, Bus(wire), LoopClock(speed))
     health = health_of(settings.data_dir / f"{name}.db")
+    around = Surroundings(settings, Bus(wire), LoopClock(speed), wire.ration_devices)
 
     def announce(up: bool = True, arriving: bool = False) -> None:
         presence = Presence(up=up, arriving=arriving, trouble=health.look() if up else None)

@@ -10,6 +10,7 @@ from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine,
 from sqlalchemy.exc import DatabaseError
 
 from ghostroom_shared.disk import DiskTrouble, health_of, trouble_in
+from ghostroom_shared.private_files import make_private
 from ghostroom_shared.problems import Problem
 
 ALEMBIC_ENVIRONMENT = Path(__file__).parent / "migrations"
@@ -51,6 +52,8 @@ def open_database(file: Path, migrations: Path) -> Engine:
     except DiskTrouble as trouble:
         raise Problem(f"Cannot open {file}: {trouble.detail}.") from None
     health.opened()
+    for suffix in ("", "-wal", "-shm"):  # an earlier release left them for all to read
+        make_private(file.with_name(file.name + suffix))
     return engine
 
 

@@ -1,6 +1,8 @@
 """Plain MQTT clients at a real broker's door, and devices' accounts made as set-up makes them."""
 
 import queue
+import socket
+import threading
 from contextlib import contextmanager
 from secrets import token_hex
 
@@ -46,15 +48,35 @@ class Login:
     def next_message(self):
         return self._heard.get(timeout=PATIENCE_SECONDS)
 
+    def heard_so_far(self):
+        """The broker answers in order, so it has by then also dealt with all that this client has sent."""
+        self.may_subscribe("nothing")
+        return [self._heard.get() for _ in range(self._heard.qsize())]
+
+    @contextmanager
+    def not_reading(self):
+        resume, hear = threading.Event(), self.client.on_message
+        self.client.on_message = lambda *event: resume.wait() and hear(*event)
+        try:
+            yield
+        finally:
+            resume.set()
+
+    def drop_dead(self):
+        self.client.socket().shutdown(socket.SHUT_RDWR)
+        until(lambda: self.is_cut_off)
+
     def _on_disconnect(self, *_):
         self.is_cut_off = True
         self._answers.put(False)
 
 
 @contextmanager
-def login(port, user=None, password=None, client_id=None):
+def login(port, user=None, password=None, client_id=None, will=None):
     """Yields None if it is not let in."""
     attempt = Login(client_id or user or "", user, password)
+    if will:
+        attempt.client.will_set(will, "gone")
     try:
         yield attempt if attempt.connect(port) else None
     finally:

@@ -13,6 +13,7 @@ from ghostroom_shared.open_tables import OpenTables
 from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import Settings
 from tests.support.network import FakeClock, Network
+from tests.support.rights import Confined
 from tests.support.table import HOST, actor, players
 
 
@@ -31,7 +32,8 @@ class Room:
 
     def start(self, name, build=None):
         plug = self._plugs[name] = self.network.plug()
-        self.services[name] = (build or SERVICES[name])(Surroundings(self.settings, Bus(plug), plug))
+        around = Surroundings(self.settings, Bus(Confined(plug, name)), plug)
+        self.services[name] = (build or SERVICES[name])(around)
         self.wait(0)
 
     def kill(self, name):

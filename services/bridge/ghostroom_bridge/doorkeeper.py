@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 1
 PATIENCE = 15  # looks in a row that find the broker out of step, before somebody is told
+SHUT_OUT_SECONDS = 30
 SEED = "seed.json"  # for a broker in another container
 
 Passwords = Callable[[], Mapping[str, str]]
@@ -38,12 +39,26 @@ Passwords = Callable[[], Mapping[str, str]]
 class Doorkeeper:
     def __init__(self, wire: Wire, clock: Clock, passwords: Passwords) -> None:
         self._wire = wire
-        self._passwords = passwords
+        self._clock = clock
+        self._stored = passwords
+        self._shut_out: set[str] = set()
         self._confirmed: Mapping[str, str] | None = None  # what the broker was last seen to hold
         self._looks = 0
         wire.subscribe(RESPONSE, self._on_response)
         wire.on_connect(self._on_connect)
         every(clock, LOOK_SECONDS, self._look)
+
+    def shut_out(self, unit: str) -> None:
+        """Mosquitto has no limit on rate, and a flood fills the one queue that it keeps for the bridge."""
+        if unit in self._shut_out or unit not in self._stored():
+            return
+        self._shut_out.add(unit)
+        self._clock.after(SHUT_OUT_SECONDS, lambda: self._shut_out.remove(unit))
+        self._send(corrections({unit: ""}, {}))
+        self._confirmed = None
+
+    def _passwords(self) -> Mapping[str, str]:
+        return {unit: password for unit, password in self._stored().items() if unit not in self._shut_out}
 
     def _on_connect(self) -> None:
         self._confirmed = None
@@ -75,17 +90,18 @@ class Doorkeeper:
 
 @contextmanager
 def door_kept(around: Surroundings, passwords: Passwords) -> Iterator[None]:
-    """Does nothing in a room without a listener for devices, or on a broker that somebody else manages."""
+    """Without a listener for devices that is the room's own to manage, a flood can only be ignored."""
     settings = around.settings
     if settings.broker_accounts:
         write_password_file(settings.data_dir)  # a broker in another container is waiting for it
     if not settings.device_listener:
+        around.ration_devices(lambda _: None)
         yield
         return
     write_seed(settings.data_dir, SEED)
     listener = BrokerAddress.parse(settings.device_listener)
     login = replace(listener, username=ADMIN, password=admin_password(settings.data_dir))
     with closing(MqttWire(login, "doorkeeper")) as wire:
-        Doorkeeper(wire, around.clock, passwords)
+        around.ration_devices(Doorkeeper(wire, around.clock, passwords).shut_out)
         wire.open()
         yield
