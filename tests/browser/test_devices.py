@@ -2,9 +2,13 @@
 
 import re
 
+import httpx
 import pytest
 from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
+from ghostroom_shared.network import LOOPBACK
 from tests.support.easel import SERIOUS
 from tests.support.pages import (
     FINGER,
@@ -37,12 +41,21 @@ def test_the_simulated_devices_page_is_accessible(workbench, axe):
     assert workbench.evaluate(SERIOUS) == []
 
 
+def test_the_simulated_devices_take_no_orders_from_other_sites(micropython, open_room):
+    with simulated_devices(open_room) as port:
+        page = f"http://{LOOPBACK}:{port}/"
+        assert httpx.get(page, headers={"host": "rebound.example.org"}, trust_env=False).status_code == 400
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(page.replace("http", "ws"), origin="http://elsewhere.test", proxy=None)
+
+
 def set_up(house, game, device):
     """The TV, and that device's part of the Devices page."""
     tv = house.host(game)
     for name in NAMES:
         sit_down(tv, name)
-    unit = house.screen(PHONE, house.address + "/admin/devices").get_by_role("region", name=device)
+    devices = house.screen(PHONE, house.address + "/admin/devices", house.give_the_pin)
+    unit = devices.get_by_role("region", name=device)
     button(unit, "Pair with").tap()
     button(unit, "Self-test").tap()
     expect(unit).to_contain_text("The self-test passed")

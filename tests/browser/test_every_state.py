@@ -89,7 +89,10 @@ def test_a_table_fits_is_accessible_and_stays_in_the_room(house, open_room, play
 @pytest.mark.parametrize("screen", SCREENS)
 def test_the_other_pages_do_too(house, played, inspect, screen):
     easel, faults = Easel(house, screen), []
-    easel.open("/admin/history?lang=de")
+    easel.open("/pin?lang=de")
+    faults += inspect(easel, screen, "pin-asked", True)
+    house.give_the_pin(easel.page.context)
+    easel.open("/admin/history")
     sheets = easel.page.locator("main li a").evaluate_all("links => links.map(link => link.pathname)")
     assert len(sheets) == 4
     pages = {"home": "/", "history": "/admin/history", "pin": "/pin", "sorry": "/nowhere"}

@@ -143,7 +143,7 @@ def test_a_pause_silences_the_spin(house):
     button(tv, "Spin the Hand").click()
     expect(heading(tv)).to_have_text("Paused")
     assert tv.evaluate("heard.notes") > notes + 10
-    tv.wait_for_function("heard.outs.length && heard.outs.every((out) => out.gain.value < 0.001)")
+    tv.wait_for_function("() => heard.outs.length && heard.outs.every((out) => out.gain.value < 0.001)")
     button(tv, "Play on").click()
     who_is_picked(tv)
     assert tv.evaluate("heard.outs.at(-1).gain.value") > 0.5

@@ -33,7 +33,6 @@ def test_a_parent_filters_reads_replays_corrects_downloads_and_deletes(house, op
         assert easel.misfits(may_scroll=True) + easel.serious_faults(axe) == []
 
     easel.open("/admin/history")
-    link(page, "Set a PIN").click()
     unlock(page, open_room)
     expect(games).to_have_count(12)
     page.get_by_role("combobox", name="Game").select_option(label=GRAB)

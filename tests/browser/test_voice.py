@@ -76,7 +76,7 @@ def say(page, *lines):
 
 
 def heard(page, count):
-    page.wait_for_function(f"heard.length >= {count}", polling=10)
+    page.wait_for_function(f"() => heard.length >= {count}", polling=10)
     return page.evaluate("heard")
 
 
@@ -107,7 +107,7 @@ def test_voices_that_load_late_are_used_from_then_on(tv, web):
 def test_the_room_reads_where_the_browsers_voice_fails(tv, web, outcome):
     tv.evaluate(VOICES, [[voice("Daniel", "en-GB")], outcome])
     say(tv, MIA)
-    tv.wait_for_function("heard.some(Number.isFinite)")
+    tv.wait_for_function("() => heard.some(Number.isFinite)")
     assert tv.evaluate("heard.at(-1)") == web.length(MIA)
 
 
@@ -123,7 +123,7 @@ def test_hush_ends_the_line_and_drops_the_rest(tv, web):
     say(tv, long, QUAK)
     heard(tv, 1)
     tv.evaluate("hush()")
-    tv.wait_for_function("sounding === 0", timeout=15_000)  # long before the line would have ended
+    tv.wait_for_function("() => sounding === 0", timeout=15_000)  # long before the line would have ended
     say(tv, MIA)
     assert heard(tv, 2) == [web.length(long), web.length(MIA)]
 

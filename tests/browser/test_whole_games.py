@@ -16,6 +16,7 @@ from tests.support.pages import (
     heading,
     next_card,
     right_friends,
+    unlock,
     wait_for_the_glance,
 )
 from tests.support.processes import exported, ghostroom_play
@@ -69,6 +70,7 @@ def test_finger_from_the_first_tap_to_the_history_after_a_restart(chromium, tmp_
     with ghostroom_play(tmp_path) as room, closing(House(chromium, room)) as house:
         page = house.screen(PHONE)
         page.get_by_role("link", name="History").tap()
+        unlock(page, room)
         expect(page.locator(".result > span", has=page.get_by_label("winner"))).to_have_text(f"{winner} 6")
         page.get_by_role("link", name="Score sheet").tap()
         expect(page.locator("tbody tr").first).to_contain_text("+1 was named by a joker")

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from ghostroom_dashboard.web.visit import COOKIE, browser_of
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import MAX_SEATS
 from tests.support.family import (
@@ -350,6 +351,18 @@ class TestDressingSomebodyElse:
         own.act("rejoin", player=family.mia)
         assert "also sits at another table" in own.send(**dress)
         assert room.dashboard.players.profile(family.mia).age is None
+
+    def test_a_known_player_is_made_older_only_with_the_pin(self, room, parent):
+        mia = room.dashboard.players.add("Mia", guest=False)
+        tv = OpenPage.hosting(room, "finger")
+        tv.act("rejoin", player=mia)
+        assert "needs the PIN" in tv.send(kind="dress", player=mia, age=10)
+        assert room.dashboard.players.profile(mia).age is None
+        unlocked = tv.phone(browser_of(parent.cookies[COOKIE]))
+        assert unlocked.send(kind="dress", player=mia, age=18) is None
+        assert tv.send(kind="dress", player=mia, age=10) is None
+        tv.phone("a newcomer's", "Opa").act("dress", age=18)
+        assert [each.age for each in room.dashboard.players] == [10, 18]
 
     def test_not_by_wearing_their_picture(self, room, family):
         hers = room.dashboard.players.profile(family.mia).avatar

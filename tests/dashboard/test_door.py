@@ -3,49 +3,119 @@ import re
 
 import pytest
 from fastapi.routing import iter_route_contexts
+from starlette.routing import Mount
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
+from ghostroom_dashboard import limits
+from ghostroom_dashboard.limits import LARGEST_BODY
 from ghostroom_dashboard.web.app import create_app
-from ghostroom_dashboard.web.door import LARGEST_BODY
 from tests.support.family import gather
 from tests.support.markup import Markup
 from tests.support.parent import PIN
 from tests.support.visitor import Visitor
 
+# A new route must be named here, or else be behind the PIN.
+PUBLIC = {
+    *(
+        ("GET", path)
+        for path in ("/", "/tv/some", "/play/some", "/sheet/some", "/speech", "/healthz", "/pin")
+    ),
+    *(("POST", path) for path in ("/tables", "/pin", "/pin/set", "/pin/lock", "/api/session")),
+    *(("GET", path) for path in ("/docs", "/openapi.json", "/static/some", "/fonts/some", "/swagger/some")),
+    ("HEAD", "/openapi.json"),
+    ("SOCKET", "/ws/tv/some"),
+}
 
-def guarded_routes(room):
-    found = {
-        (method, re.sub(r"\{[^}]+\}", "some", route.path))
-        for route in iter_route_contexts(create_app(room.dashboard).routes)
-        if re.match("/(admin|api)", route.path or "")
-        for method in route.methods or ()
-    }
-    assert {("GET", "/admin/devices"), ("DELETE", "/api/players/some")} < found
-    return found - {("POST", "/api/session")}
+
+def every_route(app):
+    found = set()
+    for context in iter_route_contexts(app.routes):
+        route = getattr(context, "starlette_route", None) or context
+        path = re.sub(r"\{[^}]+\}", "some", route.path.replace("{page}", "tv"))
+        if isinstance(context.original_route, Mount):
+            found.add(("GET", f"{path}/some"))
+        else:
+            found |= {(method, path) for method in context.methods or ["SOCKET"]}
+    assert {("SOCKET", "/admin/devices"), ("DELETE", "/api/players/some")} < found
+    return found
 
 
-def open_to(visitor):
-    def is_turned_away(response):
-        return response.status_code == 401 or response.headers.get("location", "").startswith("/pin?")
+def takes_a_socket(app, path, headers):
+    try:
+        with TestClient(app).websocket_connect(path, headers=headers) as socket:
+            return "regions" in socket.receive_json()
+    except WebSocketDisconnect:
+        return False
 
-    routes = guarded_routes(visitor.room)
-    return {route for route in routes if not is_turned_away(asyncio.run(visitor.request(*route)))}
+
+def open_to(visitor, app=None):
+    app = app or create_app(visitor.room.dashboard)
+    client = TestClient(app, f"http://{visitor.host}", headers=visitor.headers, client=(visitor.peer, 50000))
+
+    def is_open(method, path):
+        if method == "SOCKET":
+            return takes_a_socket(app, path, dict(visitor.headers))
+        response = client.request(method, path, follow_redirects=False)
+        return response.status_code != 401 and not response.headers.get("location", "").startswith("/pin?")
+
+    return {route for route in every_route(app) if is_open(*route)}
 
 
 def with_token(room, token):
     return Visitor(room, headers={"authorization": f"Bearer {token}"})
 
 
-def test_once_there_is_a_pin_every_route_needs_it(room, parent):
-    assert open_to(Visitor(room)) == set()
-    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == set()
-    assert open_to(with_token(room, PIN)) == set()
+def test_every_route_but_the_public_ones_needs_the_pin(room, parent):
+    assert open_to(Visitor(room)) == PUBLIC
+    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == PUBLIC
+    assert open_to(with_token(room, PIN)) == PUBLIC
 
 
-def test_until_then_only_the_history_and_the_devices_are_open(room):
-    paths = ("/admin", "/admin/history", "/admin/history/some", "/admin/devices")
-    assert open_to(Visitor(room)) == {("GET", path) for path in paths}
+def test_they_need_it_before_there_is_one(room):
+    assert open_to(Visitor(room)) == PUBLIC
+    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == PUBLIC
+
+
+def test_the_walk_finds_a_new_route_of_any_kind(room):
+    async def talk(socket):
+        await socket.accept()
+        await socket.send_json({"regions": {}})
+
+    app = create_app(room.dashboard)
+    app.put("/settings")(lambda: None)
+    app.mount("/files", create_app(room.dashboard))
+    app.router.add_websocket_route("/live", talk)
+    assert open_to(Visitor(room), app) - PUBLIC == {
+        ("PUT", "/settings"),
+        ("GET", "/files/some"),
+        ("SOCKET", "/live"),
+    }
+
+
+def test_another_site_can_change_nothing_and_open_no_socket(room, parent):
+    app, cookie = create_app(room.dashboard), f"ghostroom_browser={parent.cookies['ghostroom_browser']}"
+    elsewhere = {"cookie": cookie, "origin": "http://elsewhere.test"}
+    for method, path in every_route(app):
+        if method == "SOCKET":
+            assert takes_a_socket(app, path, elsewhere | {"origin": "http://testserver"})
+            assert not takes_a_socket(app, path, dict(elsewhere))
+        elif method not in ("GET", "HEAD"):
+            assert "another site" in asyncio.run(parent.request(method, path, headers=elsewhere)).text, path
+    assert room.tables == {}
+
+
+def test_every_route_checks_the_host_and_the_size_and_answers_with_the_policy(room):
+    app = create_app(room.dashboard)
+    client = TestClient(app, follow_redirects=False)
+    for method, path in every_route(app):
+        if method == "SOCKET":
+            assert not takes_a_socket(app, f"ws://rebound.example.org{path}", {})
+            continue
+        kinds = ({}, {"host": "rebound.example.org"}, {"content-length": str(limits.LARGEST_BACKUP + 1)})
+        answers = [client.request(method, path, headers=headers) for headers in kinds]
+        assert [answer.status_code for answer in answers[1:]] == [400, 413], path
+        assert all("script-src 'self';" in answer.headers["content-security-policy"] for answer in answers)
 
 
 def test_playing_and_the_manual_need_no_pin(room, parent):
@@ -75,6 +145,21 @@ def test_a_program_gets_a_token_for_the_pin_and_can_give_it_back(room, parent):
     assert program.get("/api/players").status_code == 200
     assert asyncio.run(program.request("DELETE", "/api/session")).status_code == 204
     assert program.get("/api/players").status_code == 401
+
+
+def test_only_the_latest_to_have_shown_the_pin_stay_admitted(room, parent, monkeypatch):
+    def shown():
+        return with_token(room, Visitor(room).post("/api/session", json={"pin": PIN}).json()["token"])
+
+    monkeypatch.setattr(limits, "ADMITTED", 2)
+    first = shown()
+    parent.post("/pin", data={"pin": PIN})
+    second = shown()
+    assert [each.get("/api/session").status_code == 401 for each in (first, parent, second)] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_guesses_through_the_api_count_with_those_on_the_page(room, parent):
@@ -112,7 +197,7 @@ def test_the_devices_socket_is_behind_the_door_too(room, parent):
             first_message(**headers)
 
 
-def test_a_devices_page_that_is_open_when_it_is_locked_can_do_no_more(room, parent):
+def test_a_devices_page_that_is_open_when_it_is_locked_can_do_and_see_no_more(room, parent):
     cookie = f"ghostroom_browser={parent.cookies['ghostroom_browser']}"
     client = TestClient(create_app(room.dashboard))
     with client.websocket_connect("/admin/devices", headers={"cookie": cookie}) as socket:
@@ -120,3 +205,6 @@ def test_a_devices_page_that_is_open_when_it_is_locked_can_do_no_more(room, pare
         parent.post("/pin/lock")
         socket.send_json({"kind": "update_all"})
         assert "PIN" in socket.receive_json()["notice"]
+        assert Markup(socket.receive_json()["regions"]["units"]).values("href") == [
+            "/pin?next=/admin/devices"
+        ]

@@ -5,9 +5,9 @@ from ghostroom_dashboard.rendering import macros
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.inventory import Calibrate, Pair, Update
 from ghostroom_shared.contracts.updates import Outcome, UpdateStatus
+from tests.support.parent import Parent
 from tests.support.screen import OpenPage, Reading
 from tests.support.unit import Voice
-from tests.support.visitor import Visitor
 
 
 @pytest.mark.parametrize(
@@ -43,12 +43,12 @@ def test_a_refusal_without_a_reason_is_still_a_sentence():
 
 
 def test_a_chosen_language_is_remembered_and_beats_the_browsers(room):
-    visitor = Visitor(room, headers={"Accept-Language": "en"})
+    visitor = Parent(room, headers={"Accept-Language": "en"})
     assert "<h1>History" in visitor.get("/admin/history").text
     assert "<h1>Chronik" in visitor.get("/admin/history?lang=de").text
     assert '<html lang="de"' in visitor.get("/admin/devices").text
     assert "<h1>Chronik" in visitor.get("/admin/history?lang=xx").text
-    assert "<h1>History" in Visitor(room).get("/admin/history").text
+    assert "<h1>History" in Parent(room).get("/admin/history").text
     visitor.get("/admin/history?lang=en")
     assert "<h1>History" in visitor.get("/admin/history").text
 
@@ -63,7 +63,7 @@ def test_a_chosen_language_is_remembered_and_beats_the_browsers(room):
     ],
 )
 def test_errors_are_in_the_visitors_language(room, path, status, words):
-    response = Visitor(room, headers={"Accept-Language": "de"}).get(path)
+    response = Parent(room, headers={"Accept-Language": "de"}).get(path)
     assert (response.status_code, f"<h1>{words}</h1>" in response.text) == (status, True)
 
 
@@ -112,5 +112,5 @@ def test_the_devices_page_is_in_german_and_names_stay_text(room):
 
 
 def test_changing_the_language_keeps_a_pages_other_parameters(room):
-    page = Visitor(room).get("/admin/history?player=ann&lang=en&player=ben&game=").text
+    page = Parent(room).get("/admin/history?player=ann&lang=en&player=ben&game=").text
     assert 'href="?player=ann&amp;player=ben&amp;lang=de"' in page

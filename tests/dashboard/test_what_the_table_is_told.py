@@ -5,7 +5,6 @@ import pytest
 from tests.support.family import gather, next_race, settle, spin
 from tests.support.markup import Markup
 from tests.support.screen import Reading
-from tests.support.visitor import Visitor
 
 
 def said(page, region):
@@ -76,15 +75,15 @@ def test_the_hosts_pause_is_not_put_in_a_players_name(room):
     assert tv.table.prompt.question.by is None
 
 
-def test_the_other_pages_lead_back_to_the_table_while_it_is_open(room):
+def test_the_other_pages_lead_back_to_the_table_while_it_is_open(room, parent):
     tv, _ = gather(room, "finger")
-    visitor, address = Visitor(room), f"/tv/{tv.screen.table}"
+    address = f"/tv/{tv.screen.table}"
 
     def links():
-        return Markup(visitor.get("/admin/history").text).values("href")
+        return Markup(parent.get("/admin/history").text).values("href")
 
     assert address not in links()
-    visitor.get(address)
+    parent.get(address)
     assert address in links()
     tv.act("close_table")
     assert address not in links()

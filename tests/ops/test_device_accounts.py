@@ -140,7 +140,7 @@ def test_accounts_survive_the_rooms_restart_and_one_forgotten_on_the_page_stays_
     with (
         ghostroom_play(tmp_path) as room,
         admitted(port, *hand) as client,
-        SocketPlayer(room.url.replace("http", "ws") + "/admin/devices", "a=b").back_again() as page,
+        SocketPlayer.at_the_devices(room.url) as page,
     ):
         tap = page.wait_for("Forget")
         assert tap["unit"] == "hand-1"

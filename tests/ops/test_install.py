@@ -47,7 +47,7 @@ def test_once_installed_it_runs_a_game(tmp_path, monkeypatch, source):
         SocketPlayer.hosting(room.url, "finger") as host,
     ):
         assert room.page("/static/js/table.js").status_code == 200
-        assert "Chronik" in room.page("/admin/history?lang=de").text
+        assert "Chronik" in room.page("/?lang=de").text
         host.start_with("Mia", "Opa")
         while host.wait_for("Spin the Hand", "Play again")["action"]["kind"] != "start_game":
             for label in ("Spin the Hand", "Dare", "Done!"):

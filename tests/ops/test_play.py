@@ -89,9 +89,14 @@ def test_health_is_200_only_while_all_five_services_are_up(tmp_path):
 
         second = ghostroom("play", "--data-dir", tmp_path, "--host", LOOPBACK, "--port", free_port())
         assert_one_sentence(second, "Another room is already running")
-        for path, status in [("/tv/none", 404), ("/admin/history/none", 404), ("/admin/history?page=0", 422)]:
-            page = room.page(path)
-            assert (page.status_code, "Back to the games" in page.text) == (status, True)
+        with room.parent() as parent:
+            for path, status in {
+                "/tv/none": 404,
+                "/admin/history/none": 404,
+                "/admin/history?page=0": 422,
+            }.items():
+                page = parent.get(path)
+                assert (page.status_code, "Back to the games" in page.text) == (status, True)
 
 
 def play(tmp_path, *arguments):

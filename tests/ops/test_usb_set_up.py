@@ -108,7 +108,7 @@ def test_a_running_room_that_listens_for_devices_takes_the_new_one_at_once(set_u
         assert "in a moment" in set_up().said
         with (
             admitted(*account_on(board)),
-            SocketPlayer(room.url.replace("http", "ws") + "/admin/devices", "a=b").back_again() as page,
+            SocketPlayer.at_the_devices(room.url) as page,
         ):
             assert page.wait_for("Forget")["unit"] == "pad-246f28a1b2c3"
     assert port_in(data_dir / SAVED_FILE) == port

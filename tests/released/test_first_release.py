@@ -14,9 +14,9 @@ from ghostroom_shared.contracts.presets import preset_of
 from ghostroom_shared.contracts.values import LANGUAGES
 from tests.support.family import answer, gather, next_race, play_to_a_win, settle
 from tests.support.markup import Markup
+from tests.support.parent import Parent
 from tests.support.room import Room
 from tests.support.screen import OpenPage
-from tests.support.visitor import Visitor
 
 FOLDER = Path(__file__).parent / "first"
 SHOWN = json.loads((FOLDER / "shown.json").read_text(encoding="utf-8"))
@@ -85,7 +85,7 @@ def test_the_history_and_its_score_sheets_are_the_same_and_gain_awards(room):
         assert new.as_json()["rows"] == old["rows"] != []
         assert len(new.awards) == 3
     for language in LANGUAGES:
-        page = Visitor(room).get(f"/admin/history?lang={language}").text
+        page = Parent(room).get(f"/admin/history?lang={language}").text
         assert all(game["id"] in page for game in EXPORTED)
 
 

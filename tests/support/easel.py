@@ -61,7 +61,7 @@ class Easel:
             self.page.wait_for_timeout(10)
         self.page.evaluate("delete document.body.dataset.layout")
         self._socket.send(json.dumps({"regions": {"layout": "none"} | regions}))
-        self.page.wait_for_function("document.body.dataset.layout", polling=10)
+        self.page.wait_for_function("() => document.body.dataset.layout", polling=10)
         self.page.evaluate(
             "document.body.classList.toggle('flipped', !!document.querySelector('.front span'))"
         )

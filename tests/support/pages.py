@@ -7,13 +7,17 @@ from playwright.sync_api import expect
 
 from ghostroom_shared.contracts.cards import OWN_COLOUR
 from tests.support.parent import PIN
-from tests.support.processes import ghostroom_play, one_time_code
+from tests.support.processes import ghostroom_play, one_time_code, unlocked_cookie
 from tests.support.programs import HOST_NAME
 
 TV = {"viewport": {"width": 1920, "height": 1080}}
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 CALM = {"reduced_motion": "reduce"}  # also spares a busy machine the painting
 FINGER, GRAB = "Don’t Point the Finger", "Geistesblitz Junior"
+
+REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => {
+  reportError(new Error(`the policy's ${event.effectiveDirective} forbids ${event.blockedURI}`));
+}, true);"""
 
 expect.set_options(timeout=30_000)
 
@@ -26,23 +30,29 @@ def one_room(tmp_path_factory):
 
 
 class House:
-    """Each screen has its own cookies. Anything that a page logs as an error is kept."""
+    """Each screen has its own cookies. A page's errors are kept, and whatever the security policy forbade."""
 
     def __init__(self, browser, room):
         self.address = f"http://{HOST_NAME}:{room.port}"
         self.errors = []
+        self._room = room
         self._browser = browser
         self._contexts = []
 
     def screen(self, kind, address=None, prepare=lambda context: None):
         context = self._browser.new_context(**kind)
         self._contexts.append(context)
+        context.add_init_script(REPORT_VIOLATIONS)
         prepare(context)
         page = context.new_page()
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(address or self.address)
         return page
+
+    def give_the_pin(self, context):
+        name, value = unlocked_cookie(self._room.url)
+        context.add_cookies([{"name": name, "value": value, "url": self.address}])
 
     def host(self, game, kind=TV, **how):
         page = self.screen(kind, **how)
@@ -135,7 +145,7 @@ def play_joker(page, on):
 def next_card(page):
     """Waits for the flip, and reads the card as a player would: friend → colour."""
     figures = page.locator(".grab-card.racing .front .friend")
-    page.wait_for_function("document.querySelector('.flipped .racing .front .friend')", polling=20)
+    page.wait_for_function("() => document.querySelector('.flipped .racing .front .friend')", polling=20)
     labels = figures.evaluate_all("figures => figures.map(figure => figure.ariaLabel)")
     return dict(reversed(label.split()) for label in labels)
 
@@ -150,4 +160,4 @@ def friend_button(page, friend, seat=None):
 
 def wait_for_the_glance(*pages):
     for page in pages:
-        page.wait_for_function("!document.querySelector('.flipped .racing .front .friend')", polling=20)
+        page.wait_for_function("() => !document.querySelector('.flipped .racing .front .friend')", polling=20)

@@ -12,6 +12,7 @@ from tempfile import TemporaryFile
 import httpx
 import psutil
 
+from ghostroom_dashboard.web.visit import COOKIE
 from ghostroom_ops.supervisor import GHOSTROOM
 from ghostroom_shared.network import LOOPBACK, free_port
 from tests.support.parent import PIN
@@ -64,6 +65,14 @@ def one_time_code(data_dir):
     done = ghostroom("pin", "--data-dir", data_dir)
     assert done.returncode == 0, done.stderr
     return re.search(r"\d{4} \d{4}", done.stdout)[0]
+
+
+def unlocked_cookie(url):
+    """Its name and value. A room that has no PIN is given one."""
+    with httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE_SECONDS) as client:
+        form = {"pin": PIN, "again": PIN}
+        assert any(client.post(path, data=form).status_code == 303 for path in ("/pin/set", "/pin"))
+        return COOKIE, client.cookies[COOKIE]
 
 
 def is_alive(process):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx
 from websockets.sync.client import connect
 
-from tests.support.processes import PATIENCE_SECONDS
+from tests.support.processes import PATIENCE_SECONDS, unlocked_cookie
 from tests.support.screen import Reading
 
 
@@ -23,7 +23,8 @@ class SocketPlayer:
 
     @classmethod
     def at_the_devices(cls, url):
-        return cls(url.replace("http", "ws") + "/admin/devices", "a=b").back_again()
+        cookie = "=".join(unlocked_cookie(url))
+        return cls(url.replace("http", "ws") + "/admin/devices", cookie).back_again()
 
     @contextmanager
     def back_again(self):

@@ -11,6 +11,7 @@ from ghostroom_bridge.shelf import Shelf
 from ghostroom_dashboard import rendering
 from ghostroom_dashboard.viewer import Viewer
 from ghostroom_dashboard.web.app import serve_files
+from ghostroom_dashboard.web.porch import AppWithPorch
 from ghostroom_dashboard.web.server import serving
 from ghostroom_dashboard.web.sockets import converse
 from ghostroom_ops.brokers import running_rooms_broker
@@ -43,7 +44,7 @@ def open_workbench(settings: Settings, port: int) -> None:
                     model, settings.broker_address, chip=CHIP, settings={"room_key": room_key}
                 )
                 bench.devices[model] = await stack.enter_async_context(device)
-            await stack.enter_async_context(serving(_create_app(bench), door))
+            await stack.enter_async_context(serving(_create_app(bench, settings), door))
             print(f"The simulated devices are at {http_url(LOOPBACK, port)}")
             print("Pair them on the room's Devices page. Ctrl-C switches them off.", flush=True)
             await asyncio.gather(bench.keep_working(), bench.keep_showing(), _until_the_room_closes(given))
@@ -69,11 +70,11 @@ def _room_key(data_dir: Path) -> str:
         return ""
 
 
-def _create_app(bench: Bench) -> FastAPI:
+def _create_app(bench: Bench, settings: Settings) -> FastAPI:
     templates = rendering.environment.overlay(
         loader=FileSystemLoader([HERE / "templates", rendering.TEMPLATES])
     )
-    app = FastAPI(openapi_url=None)
+    app = AppWithPorch(settings, openapi_url=None)
     serve_files(app)
     app.mount("/workbench", StaticFiles(directory=HERE / "static"))
 

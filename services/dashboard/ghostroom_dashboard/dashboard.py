@@ -7,6 +7,7 @@ from ghostroom_dashboard import rendering
 from ghostroom_dashboard.advice import Advice
 from ghostroom_dashboard.amendments import Amendments
 from ghostroom_dashboard.backups import UPLOADS, Backups
+from ghostroom_dashboard.caretaker import Caretaker
 from ghostroom_dashboard.enquiries import Enquiries
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.pin import Pin
@@ -25,11 +26,11 @@ from ghostroom_dashboard.taps import Taps
 from ghostroom_dashboard.units import Units
 from ghostroom_dashboard.waiting import waiting_for
 from ghostroom_shared import topics
-from ghostroom_shared.contracts.commands import CloseTable, OpenTable, Reply
+from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.log import Entry
-from ghostroom_shared.contracts.tables import Setup, TableState
+from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Language
-from ghostroom_shared.courier import HOST, Courier
+from ghostroom_shared.courier import Courier
 from ghostroom_shared.follower import Follower
 from ghostroom_shared.process import Surroundings
 
@@ -60,8 +61,18 @@ class Dashboard:
         self._moves = SeatMoves(self.screens, self.seating)
         self._advice = Advice(bus, clock, self.screens)
         self.screens.on_close += [self._moves.forget, self._advice.forget]
-        self.taps = Taps(bus, self._courier, self.screens, self.seating, self.players, self._moves)
+        self.taps = Taps(
+            bus,
+            self._courier,
+            self.screens,
+            self.seating,
+            self.players,
+            self._moves,
+            now=clock.now,
+            may_parent=lambda browser: not self.pin.is_set or self.pin.admits(browser),
+        )
         self.units = Units(bus, clock, self._courier, self.screens.refresh)
+        self._caretaker = Caretaker(clock, self.taps.errands, self.screens, self.seating, self.units.at)
         speech = Recordings(around.settings.data_dir / FOLDER)
         self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech, clock)
         self.backups = Backups(safe, around.settings.data_dir / UPLOADS) if safe else None
@@ -74,14 +85,10 @@ class Dashboard:
         self.follower.flush()
         self._database.dispose()
 
-    def open_table(self, host: str, game: str, then: Callable[[Reply], None]) -> str:
-        """The host's earlier tables are cleared away, unless somebody is at one or its game is unfinished."""
-        for old in self.tables.states.values():
-            if self.seating.at(old.id).host == host and not old.prompt and not self.screens.at(old.id):
-                self._courier.send(old.id, CloseTable(), HOST, lambda _: None)
-        table = self.seating.new_table(host)
-        self._courier.send(table, OpenTable(setup=Setup(game=game)), HOST, then)
-        return table
+    def open_table(
+        self, host: str, game: str, then: Callable[[Reply], None], address: str | None = None
+    ) -> str:
+        return self._caretaker.open_table(host, game, then, address)
 
     def regions(self, screen: Screen) -> dict[str, str]:
         table = self.tables.states.get(screen.table)

@@ -10,9 +10,9 @@ import re
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Engine, delete, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, select
 
+from ghostroom_dashboard import limits
 from ghostroom_dashboard.pin_tries import FORGIVE, Tries
 from ghostroom_dashboard.store import admitted, pin
 from ghostroom_shared.clock import Clock
@@ -111,7 +111,9 @@ class Pin:
         with self._database.begin() as connection:
             still_so = connection.execute(FORGIVE.where(only_if).values(pin_hash=pin_hash, code_hash=None))
             if still_so.rowcount:
-                connection.execute(insert(admitted).values(browser=browser).on_conflict_do_nothing())
+                connection.execute(insert(admitted).prefix_with("OR REPLACE").values(browser=browser))
+                latest = select(admitted).order_by(literal_column("rowid").desc()).limit(limits.ADMITTED)
+                connection.execute(delete(admitted).where(admitted.c.browser.not_in(latest)))
         if still_so.rowcount:
             self._tries.forgive(is_stored=True)
         self.reread()

@@ -49,6 +49,10 @@ class Seating:
         """One that has the PIN has the host's say, but not the host's seats."""
         return self.at(table).host == browser or self._has_pin(browser)
 
+    def hosted(self) -> set[str]:
+        with self._database.connect() as connection:
+            return set(connection.scalars(select(hosts.c.table_id)))
+
     def new_table(self, host: str) -> str:
         while True:
             table = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))

@@ -1,10 +1,14 @@
 """What a page can send. The dashboard vouches for who is asking; rules decides whether they may."""
 
+from collections.abc import Callable
+from time import monotonic
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ghostroom_dashboard.errands import Errand, Errands
 from ghostroom_dashboard.names import clean_name
+from ghostroom_dashboard.newcomers import Newcomers
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.screens import Screen, Screens
 from ghostroom_dashboard.seat_moves import SeatMoves
@@ -82,14 +86,29 @@ class Taps:
         seating: Seating,
         players: Players,
         moves: SeatMoves | None = None,
+        *,
+        now: Callable[[], float] = monotonic,
+        may_parent: Callable[[str], bool] = lambda _: True,
     ) -> None:
         self._bus = bus
-        self._courier = courier
+        self.errands = Errands(courier)
         self._screens = screens
         self._seating = seating
         self._players = players
         self._moves = moves or SeatMoves(screens, seating)
-        self._wardrobe = Wardrobe(screens, seating, players)
+        self._newcomers = Newcomers(players, now)
+        self._wardrobe = Wardrobe(
+            screens,
+            seating,
+            players,
+            lambda screen, player: (
+                may_parent(screen.browser) or self._newcomers.is_new_at(screen.table, player)
+            ),
+        )
+        screens.on_close.append(self._newcomers.forget)
+
+    def is_ahead(self, screen: Screen) -> bool:
+        return self.errands.has_too_many(screen.address or screen.id)
 
     def handle(self, screen: Screen, payload: bytes) -> None:
         try:
@@ -140,7 +159,7 @@ class Taps:
         if isinstance(action, StartGame):
             action = StartGame(audience=self._players.audience(table.setup))
         by = Actor(player=tap.player, host=self._hosts(screen))
-        self._courier.send(table.id, action, by, screen.notify_if_refused)
+        self._send(screen, action, by, screen.notify_if_refused)
 
     def _join(self, screen: Screen, name: str, guest: bool) -> None:
         """Typing a regular's name seats that regular. If they already sit here, this is a namesake."""
@@ -151,7 +170,7 @@ class Taps:
         if known and not guest:
             self._sit_down(screen, Player(id=known[0]))
         else:
-            new = self._players.add(name, guest, screen.language, beside=seated)
+            new = self._newcomers.add(screen, name, guest, beside=seated)
             self._sit_down(screen, Player(id=new), is_new=True)
 
     def _sit_down(self, screen: Screen, player: Player, is_new: bool = False) -> None:
@@ -171,11 +190,12 @@ class Taps:
                 return
             screen.notify_if_refused(reply)
             if is_new and reply.code != "unavailable":
-                self._players.remove(player.id)
+                self._newcomers.remove(player.id)
 
-        self._courier.send(
-            self._table(screen).id, SitDown(player=player), Actor(host=self._hosts(screen)), then
-        )
+        self._send(screen, SitDown(player=player), Actor(host=self._hosts(screen)), then)
+
+    def _send(self, screen: Screen, action: Action, by: Actor, then: Callable[[Reply], None]) -> None:
+        self.errands.send(screen.address or screen.id, Errand(screen.table, action, by, then))
 
     def _hosts(self, screen: Screen) -> bool:
         return self._seating.is_host(self._table(screen).id, screen.browser)

@@ -15,6 +15,8 @@ class Viewer:
 
     language: Language = "en"
     wake: Callable[[], None] = lambda: None  # there is something to send
+    is_ahead: Callable[[], bool] = lambda: False  # too many of its commands are still unanswered
+    address: str | None = None  # on the network, unless it is on the room's own machine
     outbox: deque[JsonObject] = field(default_factory=lambda: deque(maxlen=OUTBOX))
     outdated: bool = True
 

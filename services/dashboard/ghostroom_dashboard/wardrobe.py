@@ -1,11 +1,13 @@
 """Who may change a player's picture, language and age."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from ghostroom_dashboard.avatars import Avatar
 from ghostroom_dashboard.players import AgeBand, Players
 from ghostroom_dashboard.screens import Screen, Screens
 from ghostroom_dashboard.seating import Seating
+from ghostroom_shared.contracts.cards import YOUNGEST
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Id, Language, Value
@@ -20,7 +22,14 @@ class Dress(Value):
 
 
 class Wardrobe:
-    def __init__(self, screens: Screens, seating: Seating, players: Players) -> None:
+    def __init__(
+        self,
+        screens: Screens,
+        seating: Seating,
+        players: Players,
+        may_make_older: Callable[[Screen, str], bool] = lambda *_: True,
+    ) -> None:
+        self._may_make_older = may_make_older
         self._screens = screens
         self._seating = seating
         self._players = players
@@ -35,6 +44,9 @@ class Wardrobe:
         tables = [each for each in self._screens.watched() if each.setup.seat_of(tap.player) is not None]
         if not all(self._speaks_for(screen, each, tap.player) for each in tables):
             raise Refused("not_allowed", "That player also sits at another table, and must leave it first.")
+        is_older = tap.age and tap.age > (self._players.profile(tap.player).age or YOUNGEST)
+        if is_older and not self._may_make_older(screen, tap.player):  # the age decides a child's cards
+            raise Refused("not_allowed", "Only a parent can make a player older. That needs the PIN.")
         avatars = self._players.avatars(seated)
         if tap.avatar != avatars[tap.player] and tap.avatar in avatars.values():
             raise Refused("invalid", "Somebody at this table has that picture.")

@@ -114,13 +114,11 @@ def test_a_filter_that_cannot_be_read_is_refused(parent, query):
     assert parent.get(f"/admin/history?{query}").status_code == 422
 
 
-def test_with_no_pin_the_list_says_so_and_nothing_can_be_changed_or_carried_off(past, room):
+def test_with_no_pin_nothing_can_be_read_changed_or_carried_off(past, room):
     past.play("a", "mia", "opa")
     visitor = Visitor(room)
-    (notice,) = Markup((page := visitor.get("/admin/history")).text).of_class("no-pin")
-    assert "no PIN yet" in notice.text
-    assert "/pin?next=/admin/history" in Markup(page.text).values("href")
-    for path in ("export/games.csv", "export/games.jsonl", "a/replay", "a/delete"):
+    assert "No PIN is set yet" in visitor.get("/admin/history", follow_redirects=True).text
+    for path in ("a", "export/games.csv", "export/games.jsonl", "a/replay", "a/delete"):
         assert visitor.get(f"/admin/history/{path}").headers["location"].startswith("/pin")
     for path in ("a", "a/delete"):
         assert visitor.post(f"/admin/history/{path}").headers["location"].startswith("/pin")

@@ -9,8 +9,9 @@ from fastapi.staticfiles import StaticFiles
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.speech.speaker import Speaker
 from ghostroom_dashboard.web import admin, api, health, manual, pin, sockets, speech, tables
-from ghostroom_dashboard.web.door import Door
-from ghostroom_dashboard.web.trouble import explain_troubles
+from ghostroom_dashboard.web.door import Door, largest_body
+from ghostroom_dashboard.web.porch import AppWithPorch
+from ghostroom_dashboard.web.trouble import explain_troubles, trouble
 
 STATIC = Path(__file__).parent.parent / "static"
 
@@ -21,7 +22,10 @@ def serve_files(app: FastAPI) -> None:
 
 
 def create_app(dashboard: Dashboard) -> FastAPI:
-    app = FastAPI(
+    app = AppWithPorch(
+        dashboard.settings,
+        trouble,
+        largest_body,
         title="Ghostroom",
         version=version("ghostroom"),
         description=manual.DESCRIPTION,

@@ -1,17 +1,15 @@
-"""Plain HTML forms, taken only from the room's own pages."""
+"""Plain HTML forms."""
 
 import re
 from typing import Annotated
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.requests import HTTPConnection
 from starlette.requests import ClientDisconnect
 
-from ghostroom_dashboard.web.visit import Visit
+from ghostroom_dashboard.limits import LONGEST_FORM
 from ghostroom_shared.network import is_loopback
 
-LONGEST_FORM = 4096
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 LOCAL_PATH = re.compile(r"/(?!/)[!-\[\]-~]{0,500}")  # browsers read \ as /, and skip tabs and line ends
 
@@ -31,19 +29,7 @@ def is_from_own_machine(request: Request) -> bool:
     )
 
 
-def is_cross_origin(request: HTTPConnection) -> bool:
-    """Over plain HTTP browsers send only Origin. What sends neither header is no browser."""
-    if site := request.headers.get("sec-fetch-site"):
-        return site not in ("same-origin", "none")
-    if origin := request.headers.get("origin"):
-        own = (request.headers.get("host"), urlsplit(Visit(request).room_url).netloc)
-        return origin.partition("://")[2] not in own
-    return False
-
-
 async def _form(request: Request) -> dict[str, str]:
-    if is_cross_origin(request):
-        raise HTTPException(403, "That form was sent from another site.")
     body = b""
     try:
         async for chunk in request.stream():

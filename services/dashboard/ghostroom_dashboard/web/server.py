@@ -4,9 +4,19 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.server import ServerState
 
-from ghostroom_dashboard.taps import FROM_PAGE
+from ghostroom_dashboard import limits
+from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.web.callers import Callers, address_of
+from ghostroom_dashboard.web.lines import Line
+from ghostroom_dashboard.web.porch import plainly
+
+BACKLOG = 256
 
 
 class WebServer(uvicorn.Server):
@@ -15,13 +25,53 @@ class WebServer(uvicorn.Server):
         return nullcontext()
 
 
+class Paced:
+    """Holds a request back until it is its caller's turn."""
+
+    def __init__(self, app: ASGIApp, callers: Callers) -> None:
+        self._app = app
+        self._callers = callers
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        line: Line = scope["state"]["line"]
+        caller = scope["state"]["caller"] = self._callers.at(address_of(scope))
+        if caller.requests.wait_for() > limits.LONGEST_WAIT_SECONDS:
+            await _too_many(scope)(scope, receive, send)
+            return
+        line.begin_request()
+        caller.visits += 1
+        try:
+            await asyncio.sleep(caller.requests.spend())
+            await caller.wait_in_line()
+            await self._app(scope, receive, send)
+        finally:
+            caller.visits -= 1
+            line.end_request()
+
+
+def _too_many(scope: Scope) -> ASGIApp:
+    if scope["type"] == "websocket":
+        return WebSocketClose()
+    response = plainly(Request(scope), 429, translatable("That was too much at once. Try again in a moment."))
+    response.headers.update({"Retry-After": str(limits.LONGEST_WAIT_SECONDS), "Connection": "close"})
+    return response
+
+
 @asynccontextmanager
 async def serving(app: FastAPI, door: socket.socket) -> AsyncIterator[None]:
+    callers = Callers()
+
+    def answer(server_state: ServerState, **_: object) -> Line:
+        return Line(callers, lambda line: H11Protocol(config, server_state, {"line": line}))
+
     config = uvicorn.Config(
-        app,
+        Paced(app, callers),
+        http=answer,  # type: ignore[arg-type]
+        backlog=BACKLOG,
+        h11_max_incomplete_event_size=limits.LONGEST_HEAD,
         ws="websockets-sansio",
         ws_per_message_deflate=False,  # it costs more time than it saves on a home network
-        ws_max_size=16 * FROM_PAGE.limit,  # between the two, the page is told why not
+        ws_max_size=limits.LONGEST_MESSAGE,
         lifespan="off",
         log_config=None,
         access_log=False,

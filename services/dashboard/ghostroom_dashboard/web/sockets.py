@@ -3,17 +3,23 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import TypeVar
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
+from ghostroom_dashboard import limits, rendering
+from ghostroom_dashboard.allowance import Allowance
 from ghostroom_dashboard.screens import Page, Screen
 from ghostroom_dashboard.viewer import Viewer
+from ghostroom_dashboard.web.callers import address_of, caller_of
 from ghostroom_dashboard.web.door import may_enter
 from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.contracts.commands import Refused
 
 V = TypeVar("V", bound=Viewer)
+
+LOOK_AGAIN_SECONDS = 0.02
 
 router = APIRouter()
 
@@ -23,6 +29,7 @@ async def table_socket(socket: WebSocket, page: Page, table: str) -> None:
     visit = Visit(socket)
     dashboard = visit.dashboard
     screen = Screen(table, visit.browser, page, visit.room_url, language=visit.language)
+    screen.address, screen.is_ahead = address_of(socket.scope), lambda: dashboard.taps.is_ahead(screen)
     dashboard.screens.add(screen)
     try:
         await converse(socket, screen, dashboard.taps.handle, lambda: dashboard.regions(screen))
@@ -40,10 +47,16 @@ async def devices_socket(socket: WebSocket) -> None:
             dashboard.units.handle(viewer, payload)
         else:
             viewer.refuse(Refused("not_allowed", "This page now needs the parent’s PIN. Reload it."))
+            viewer.outdate()
+
+    def regions() -> dict[str, str]:
+        if may_enter(socket):
+            return dashboard.devices_regions(viewer.language)
+        return {"units": str(rendering.macros("admin/locked", viewer.language).locked("/admin/devices"))}
 
     dashboard.units.viewers.add(viewer)
     try:
-        await converse(socket, viewer, handle, lambda: dashboard.devices_regions(viewer.language))
+        await converse(socket, viewer, handle, regions)
     finally:
         dashboard.units.viewers.remove(viewer)
 
@@ -54,14 +67,26 @@ async def converse(
     await socket.accept()
     async with asyncio.TaskGroup() as tasks:
         writing = tasks.create_task(_write(socket, viewer, render))
-        while (message := await socket.receive())["type"] == "websocket.receive":
-            handle(viewer, message.get("bytes") or (message.get("text") or "").encode())
+        await _read(socket, viewer, handle)
         writing.cancel()
+
+
+async def _read(socket: WebSocket, viewer: V, handle: Callable[[V, bytes], None]) -> None:
+    """Drops nothing. While a message waits no more are read, so TCP makes a page that sends too much wait."""
+    caller, own = caller_of(socket.scope), Allowance(limits.MESSAGES_OF_A_SOCKET, monotonic)
+    while (message := await socket.receive())["type"] == "websocket.receive":
+        if wait := max(own.spend(), caller.messages.spend()):
+            await asyncio.sleep(wait)
+        await caller.wait_in_line()
+        while wait := caller.work.wait_for(0) or (LOOK_AGAIN_SECONDS if viewer.is_ahead() else 0):
+            await asyncio.sleep(wait)
+        with caller.charged():
+            handle(viewer, message.get("bytes") or (message.get("text") or "").encode())
 
 
 async def _write(socket: WebSocket, viewer: Viewer, render: Callable[[], dict[str, str]]) -> None:
     """Renders only when the socket is free, so a slow page skips to the present instead of queueing."""
-    news = asyncio.Event()
+    caller, news = caller_of(socket.scope), asyncio.Event()
     viewer.wake = news.set
     news.set()
     shown: dict[str, str] = {}
@@ -71,6 +96,7 @@ async def _write(socket: WebSocket, viewer: Viewer, render: Callable[[], dict[st
             while viewer.outbox:
                 await socket.send_json(viewer.outbox.popleft())
             if viewer.outdated:
+                await caller.wait_in_line()
                 viewer.outdated = False
                 regions = render()
                 if changed := {name: html for name, html in regions.items() if html != shown.get(name)}:

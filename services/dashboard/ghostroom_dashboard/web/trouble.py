@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from ghostroom_dashboard.languages import translatable, translate_reason
 from ghostroom_dashboard.web.visit import Visit
@@ -74,6 +75,10 @@ def explain_troubles(app: FastAPI) -> None:
         response = trouble(request, error.status_code, PLAIN_WORDS.get(error.detail, error.detail))
         response.headers.update(error.headers or {})
         return response
+
+    @app.exception_handler(ClientDisconnect)
+    async def shrug(_request: Request, _error: ClientDisconnect) -> Response:
+        return Response(status_code=400)  # nobody is left to hear it, and it is no fault to log
 
     @app.exception_handler(Refused)
     async def explain_refusal(request: Request, refusal: Refused) -> Response:

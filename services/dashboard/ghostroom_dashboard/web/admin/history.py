@@ -38,7 +38,6 @@ async def history(visit: ThisVisit, wanted: Annotated[WantedList, Query()]) -> R
         next_page=found.next_page,
         wanted=wanted,
         menu=labels_of({player: players.name(player) for player in menu}, players, visit.language),
-        has_pin=dashboard.pin.is_set,
     )
 
 
@@ -102,10 +101,7 @@ async def _sheet(visit: Visit, game_id: str, refusal: Refused | None = None, **n
         sheet = None
     game = sheet.game if sheet else asking.summary_of(dashboard, game_id)
     sitters = sitters_of(game, dashboard.players, visit.language)
-    has_pin = dashboard.pin.is_set
-    return form_page(
-        visit, "admin/sheet", refusal, game=game, sitters=sitters, sheet=sheet, has_pin=has_pin, **notes
-    )
+    return form_page(visit, "admin/sheet", refusal, game=game, sitters=sitters, sheet=sheet, **notes)
 
 
 def _on_the_rooms_clock(typed: str) -> datetime:

@@ -19,7 +19,10 @@ class Session(Value):
 
 @opening.post("/session", status_code=201)
 async def show_the_pin(visit: ThisVisit, shown: ShownPin) -> Session:
-    """The token holds until it is given back or the PIN is reset. Wrong tries count as those on `/pin` do."""
+    """The token holds until it is given back, the PIN is reset, or the PIN has been shown 100 times since.
+
+    Wrong tries count as those on `/pin` do.
+    """
     pin, token = visit.dashboard.pin, new_token()
     try:
         await pin.enter(browser_of(token), shown.pin)

@@ -1,0 +1,43 @@
+"""Anybody can make a profile by sitting down, and every lobby has to offer it afterwards."""
+
+from collections.abc import Callable, Sequence
+
+from ghostroom_dashboard import limits
+from ghostroom_dashboard.allowance import Allowance
+from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.screens import Screen
+from ghostroom_shared.contracts.commands import Refused
+
+
+class Newcomers:
+    def __init__(self, players: Players, now: Callable[[], float]) -> None:
+        self._players = players
+        self._now = now
+        self._allowances: dict[str, Allowance] = {}
+        self._first_tables: dict[str, str] = {}
+
+    def add(self, screen: Screen, name: str, guest: bool, beside: Sequence[str]) -> str:
+        if sum(1 for _ in self._players) >= limits.PROFILES:
+            raise Refused("not_allowed", "The room knows too many players. A parent can add one more.")
+        if screen.address:
+            self._allowances = {
+                address: each for address, each in self._allowances.items() if not each.is_full
+            }
+            fresh = Allowance(limits.NEW_PROFILES_OF_AN_ADDRESS, self._now)
+            allowance = self._allowances.setdefault(screen.address, fresh)
+            if allowance.wait_for():
+                raise Refused("not_allowed", "That was too many new names. Try again in two minutes.")
+            allowance.spend()
+        player = self._players.add(name, guest, screen.language, beside)
+        self._first_tables[player] = screen.table
+        return player
+
+    def remove(self, player: str) -> None:
+        self._first_tables.pop(player, None)
+        self._players.remove(player)
+
+    def is_new_at(self, table: str, player: str) -> bool:
+        return self._first_tables.get(player) == table
+
+    def forget(self, table: str) -> None:
+        self._first_tables = {player: first for player, first in self._first_tables.items() if first != table}

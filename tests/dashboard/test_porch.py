@@ -1,0 +1,81 @@
+import socket
+
+import pytest
+from fastapi import Request
+from starlette.testclient import TestClient
+
+from ghostroom_dashboard import limits
+from ghostroom_dashboard.web.app import create_app
+from ghostroom_dashboard.web.door import largest_body
+from ghostroom_dashboard.web.hosts import is_own_host
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import load_settings
+from tests.support.visitor import Visitor
+
+OWN = """192.168.1.7:8765 [fe80::1]:8765 localhost raspberrypi Pi.LOCAL:80 pi.local. pi.lan pi.home
+pi.home.arpa pi.internal pi.fritz.box pi.speedport.ip attic.example.org play.example.org games.example.org
+a.b.example.net"""
+STRANGE = """example.org 192.168.1.7.example.org localhost.example.org pi.local.example.org example.box
+notfritz.box example.homes arpa.example x.games.example.org example.net badexample.net example.org.
+*.example.net example.org@localhost localhost:80@example.org localhost;script-src localhost:x [example.org]
+[1] .local"""
+
+
+def test_the_room_answers_only_to_names_that_no_stranger_can_have(monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "Attic.example.org")
+    listed = "Games.example.org, *.example.net"
+    settings = load_settings(public_url="https://play.example.org", allowed_hosts=listed)
+    hosts = ["", *OWN.split(), *STRANGE.split()]
+    assert [host for host in hosts if is_own_host(host, settings)] == OWN.split()
+
+
+@pytest.mark.parametrize("listed", ["http://example.org", "example.org:80", "*", "*example.org"])
+def test_a_setting_that_is_no_list_of_names_is_refused(listed):
+    with pytest.raises(Problem, match="no scheme or port"):
+        load_settings(allowed_hosts=listed)
+
+
+def test_a_strange_name_is_told_of_the_setting_and_gets_no_cookie(room):
+    visitor = Visitor(room, "rebound.example.org", headers={"accept-language": "de"})
+    assert "Einstellung GHOSTROOM_ALLOWED_HOSTS" in visitor.get("/").text
+    assert "GHOSTROOM_ALLOWED_HOSTS" in visitor.get("/api/players").json()["reason"]
+    assert not visitor.cookies
+
+
+def test_a_page_from_the_public_address_may_post_through_a_proxy_that_changes_the_host(room):
+    room.dashboard.settings = load_settings(public_url="https://play.example.org")
+    origins = ("https://play.example.org", "https://example.org")
+    answers = [Visitor(room).post("/pin/lock", headers={"origin": origin}) for origin in origins]
+    assert [answer.status_code for answer in answers] == [303, 403]
+
+
+def test_even_a_crash_is_answered_with_the_policy(room):
+    app = create_app(room.dashboard)
+    app.get("/crash")(lambda: 1 / 0)
+    answer = TestClient(app, raise_server_exceptions=False).get("/crash")
+    policy = dict(rule.split(" ", 1) for rule in answer.headers["content-security-policy"].split("; "))
+    assert answer.status_code == 500
+    assert {policy[rule] for rule in ("default-src", "script-src", "form-action")} == {"'self'"}
+    assert {policy[rule] for rule in ("object-src", "base-uri", "frame-ancestors")} == {"'none'"}
+    assert answer.headers["x-content-type-options"] == "nosniff"
+    assert answer.headers["referrer-policy"] == "same-origin"
+
+
+def test_a_body_that_does_not_tell_its_length_is_counted(room):
+    async def read(request: Request):
+        return len(await request.body())
+
+    app = create_app(room.dashboard)
+    app.post("/new")(read)
+    sizes = (limits.LONGEST_FORM, limits.LONGEST_FORM + 1)
+    assert [TestClient(app).post("/new", content=iter([b" " * size])).status_code for size in sizes] == [
+        200,
+        413,
+    ]
+
+
+def test_only_a_backup_may_be_larger_than_other_uploads(parent):
+    claimed = {"content-length": str(limits.LARGEST_BODY + 1)}
+    assert parent.post("/admin/backups/upload", headers=claimed).status_code != 413
+    assert parent.post("/admin/backups", headers=claimed).status_code == 413
+    assert largest_body("/api/backups/upload") == limits.LARGEST_BACKUP
