@@ -21,3 +21,11 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data_dir: D
     from ghostroom_ops.backups import commands
 
     commands.restore(file, prepare("ghostroom", data_dir=data_dir).data_dir)
+
+
+def repair(data_dir: DataDir = None) -> None:
+    """Set damaged files aside and make new ones from the log, which loses no game. Stop the room first."""
+    from ghostroom_ops.repair import repair
+
+    for line in repair(prepare("ghostroom", data_dir=data_dir).data_dir):
+        print(line, flush=True)

@@ -1,3 +1,4 @@
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -6,6 +7,11 @@ from tempfile import TemporaryFile
 from filelock import FileLock, Timeout
 
 from ghostroom_shared.problems import Problem
+
+REMEDIES = {
+    errno.ENOSPC: "free some space on its disk",
+    errno.EROFS: "its disk may be failing, so copy the folder to another and use --data-dir",
+}
 
 
 def is_open(folder: Path) -> bool:
@@ -45,6 +51,5 @@ def _writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Problem(
-            f"Cannot write to the data folder {folder} ({error.strerror}); choose another with --data-dir."
-        ) from None
+        remedy = REMEDIES.get(error.errno or 0, "choose another with --data-dir")
+        raise Problem(f"Cannot write to the data folder {folder} ({error.strerror}); {remedy}.") from None

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ghostroom_bridge.accounts import Accounts
 from ghostroom_bridge.store import Store
-from ghostroom_ops.backups import is_staged, opened
+from ghostroom_ops.backups import is_staged
+from ghostroom_ops.checkup import checked
 from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
 from ghostroom_shared.network import listen
 from ghostroom_shared.problems import Problem
@@ -66,7 +67,7 @@ def with_saved_port(settings: Settings) -> Settings:
 @contextmanager
 def bridge_store(data_dir: Path) -> Iterator[Store]:
     """Through the bridge's own storage code, so the room may be running or stopped."""
-    with opened(data_dir, "bridge"):
+    with checked(data_dir, "bridge"):
         store = Store(data_dir)
         try:
             yield store

@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 import segno
 
-from ghostroom_ops.device_port import with_saved_port
 from ghostroom_ops.room import Room, open_room
 from ghostroom_shared.network import is_loopback, room_url
 from ghostroom_shared.process import forever, run
@@ -13,7 +12,7 @@ from ghostroom_shared.settings import Settings
 
 def play(settings: Settings) -> None:
     async def work() -> None:
-        async with open_room(with_saved_port(settings)) as room:
+        async with open_room(settings, for_devices=True) as room:
             _welcome(room)
             await forever()
 

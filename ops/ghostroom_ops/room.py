@@ -6,9 +6,12 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 
-from ghostroom_ops.backups import opened
 from ghostroom_ops.brokers import broker_for
+from ghostroom_ops.checkup import checked
 from ghostroom_ops.data_folder import sole_use
+from ghostroom_ops.device_port import with_saved_port
+from ghostroom_ops.folder_marks import must_know_format
+from ghostroom_ops.spare_room import waits_for_room
 from ghostroom_ops.supervisor import GHOSTROOM, supervised
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import listen, local_url
@@ -22,11 +25,16 @@ class Room:
 
 
 @asynccontextmanager
-async def open_room(settings: Settings) -> AsyncIterator[Room]:
+async def open_room(settings: Settings, for_devices: bool = False) -> AsyncIterator[Room]:
+    must_know_format(settings.data_dir)
     with sole_use(settings.data_dir, "room"):
-        listen(settings.host, settings.port).close()  # a taken port is reported before anything starts
-        with opened(settings.data_dir, *SERVICES):
-            pass  # so that a restore or an upgrade is done, or its failure reported, once and not five times
+        for seconds in waits_for_room(settings.data_dir):
+            await asyncio.sleep(seconds)
+        with checked(settings.data_dir, *SERVICES, starting=True):
+            pass  # so that a restore or an upgrade is done, and any fault reported, once and not five times
+        listen(settings.host, settings.port).close()  # a taken port is reported before any child starts
+        if for_devices:
+            settings = with_saved_port(settings)
         async with broker_for(settings) as (settings, description):
             services = {f"{name} service": (*GHOSTROOM, "service", name) for name in SERVICES}
             async with supervised(

@@ -5,9 +5,12 @@ from contextlib import AsyncExitStack
 from functools import partial
 from importlib import import_module
 
-from ghostroom_ops.backups import FolderSafe, is_staged, keep_backing_up, opened
+from ghostroom_ops.backups import FolderSafe, is_staged, keep_backing_up
 from ghostroom_ops.bots import resident_bots
+from ghostroom_ops.checkup import checked, note_damage
 from ghostroom_ops.data_folder import make_writable, sole_use
+from ghostroom_ops.folder_marks import mark_made
+from ghostroom_ops.spare_room import keep_spare
 from ghostroom_shared.clock import LoopClock, every
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
@@ -34,9 +37,12 @@ def serve(name: ServiceName, settings: Settings) -> None:
             if name == "dashboard":
                 service = partial(service, safe=FolderSafe(settings.data_dir))
             if name == "scoring" and settings.backup_minutes:  # no table waits for this process
-                keep_backing_up(settings.data_dir, settings.backup_minutes * 60)
+                keep_backing_up(settings.data_dir, settings.backup_minutes * 60, note_damage)
             speed = settings.bridge_speed if name == "bridge" else 1
             await stack.enter_async_context(connected(name, settings, service, speed, patient=True))
+            mark_made(name, settings.data_dir)
+            if name == "scoring":
+                keep_spare(settings.data_dir)
             if name == "bridge":
                 # Bots are clients like any pad. They lodge here so that every room has them.
                 await stack.enter_async_context(connected("bots", settings, resident_bots, patient=True))
@@ -44,7 +50,7 @@ def serve(name: ServiceName, settings: Settings) -> None:
             await forever()
 
     make_writable(settings.data_dir)
-    with opened(settings.data_dir, name):
+    with checked(settings.data_dir, name, starting=True):
         try:
             run(work)
         except _Superseded:

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from ghostroom_ops.backups.rotation import is_backed_up, state_of
@@ -17,9 +18,12 @@ log = logging.getLogger(__name__)
 
 REST_PER_WORK = 100  # a very large room is backed up less often
 
+OnDamage = Callable[[Path], None]
+
 
 class Automatic:
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, on_damage: OnDamage = lambda _: None) -> None:
+        self._on_damage = on_damage
         self._data_dir = data_dir
         self._dealt_with: object = object()
 
@@ -40,17 +44,18 @@ class Automatic:
         except Refused as refusal:
             if refusal.code == "invalid":  # copying a damaged room again and again would only wear the card
                 self._dealt_with = state
+                self._on_damage(self._data_dir)
             raise
         self._dealt_with = state
 
 
-def keep_backing_up(data_dir: Path, seconds: float) -> None:
+def keep_backing_up(data_dir: Path, seconds: float, on_damage: OnDamage = lambda _: None) -> None:
     """The first look comes early, for a room that was switched off at the wall and is never on for long."""
 
     def work() -> None:
         if sys.platform == "linux":  # where a thread has a priority of its own
             os.nice(19)
-        automatic, rest = Automatic(data_dir), seconds / 10
+        automatic, rest = Automatic(data_dir, on_damage), seconds / 10
         while True:
             time.sleep(rest)
             started = time.thread_time()

@@ -14,17 +14,19 @@ from ghostroom_ops.backups.taking import saved_port
 from ghostroom_ops.backups.wording import for_the_terminal
 from ghostroom_ops.data_folder import is_open
 from ghostroom_ops.device_port import OPEN_FILE, port_in
+from ghostroom_ops.folder_marks import must_know_format
 from ghostroom_shared.problems import Problem
 
 # Whether they are there at the moment or not.
 THE_ROOMS_OWN = re.compile(
-    r"\w+\.db(-\w+)?|[\w-]+\.lock|device\.port(\.open)?|broker\.url|mosquitto\.conf"
+    r"\w+\.db(-\w+)?|[\w-]+\.lock|format|spare|device\.port(\.open)?|broker\.url|mosquitto\.conf"
     rf"|(broker|speech|restoring|uploaded)(/.*)?|backups(/{NAME.pattern})?",
     re.IGNORECASE,
 )
 
 
 def back_up(file: Path, data_dir: Path) -> None:
+    must_know_format(data_dir)
     if not (files_in(data_dir) or is_staged(data_dir)):
         raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
     target = _target(file, data_dir)
@@ -35,6 +37,7 @@ def back_up(file: Path, data_dir: Path) -> None:
 
 
 def restore(file: Path, data_dir: Path) -> None:
+    must_know_format(data_dir)
     if os.geteuid() == 0 and any(each.stat().st_uid for each in files_in(data_dir)):
         raise Problem(f"The room in {data_dir} could not open root's files; restore as the user who runs it.")
     if is_staged(data_dir):

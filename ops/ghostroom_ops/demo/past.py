@@ -17,7 +17,7 @@ from ghostroom_ops.demo.playing import Line, play
 from ghostroom_rules.store import Store as Log
 from ghostroom_rules.store import entries, row_of
 from ghostroom_shared.contracts.log import Entry
-from ghostroom_shared.contracts.values import ServiceName
+from ghostroom_shared.contracts.values import SERVICES, ServiceName
 from ghostroom_shared.follower import cursor_table
 from ghostroom_shared.problems import Problem
 
@@ -49,6 +49,8 @@ def made_up(games: int, luck: Random, simulated: bool, now: datetime) -> Story:
 
 def write_log(data_dir: Path, story: Story) -> None:
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for service in SERVICES:  # or a start would take the others for lost
+        import_module(f"ghostroom_{service}.store").Store(data_dir).database.dispose()
     log = Log(data_dir)
     with _transaction(log.database) as connection, _disposing(DashboardStore(data_dir).database) as profiles:
         if log.head:
