@@ -26,6 +26,7 @@ app.add_typer(firmware_cli.commands, name="firmware")
 app.add_typer(cards_cli.commands, name="cards")
 app.command()(backup_cli.backup)
 app.command()(backup_cli.restore)
+app.command()(backup_cli.repair)
 
 Host = Annotated[str | None, typer.Option(help="The address to serve the pages on. Default: all of them.")]
 Port = Annotated[int | None, typer.Option(help="The port to serve the pages on. Default: 8765.")]
