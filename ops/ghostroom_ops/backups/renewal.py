@@ -13,7 +13,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from ghostroom_bridge.ledger import Ledger
 from ghostroom_bridge.shelf import Shelf
-from ghostroom_bridge.store import attempts, begun
+from ghostroom_bridge.signing import SigningKey
+from ghostroom_bridge.store import attempts, begun, signing_key
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import admitted, pin
 from ghostroom_deck.library import Library
@@ -36,8 +37,9 @@ def renew(folder: Path, replacing: Path) -> None:
         bridge.paired_units()
         Ledger(bridge.database).all()
         Shelf(bridge.database).labels()
-        Shelf(bridge.database).key()
         with bridge.database.begin() as connection:
+            for pem in connection.scalars(select(signing_key.c.pem)):
+                SigningKey(pem)
             # Under their new names, or the Hand would draw again and a card that was seen be raced again.
             renamed = func.replace(begun.c.prompt, f"{rules.epoch}-", f"{epoch}-")
             connection.execute(update(begun).values(prompt=renamed))
