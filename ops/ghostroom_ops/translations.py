@@ -91,7 +91,8 @@ def _texts(marker: str, arguments: Sequence[list[str]]) -> Iterator[Text]:
 def extract() -> dict[Text, set[str]]:
     """Each text, with the files that have it."""
     templates = [file for file in rendering.TEMPLATES.rglob("*") if file.suffix in (".html", ".svg")]
-    modules = [*PROJECT.glob("services/**/*.py"), *PROJECT.glob("shared/**/*.py")]
+    folders = ("services", "shared", "ops/ghostroom_ops/backups")
+    modules = [file for folder in folders for file in (PROJECT / folder).rglob("*.py")]
     found: dict[Text, set[str]] = {}
     for files, read in ((templates, in_template), (modules, in_python)):
         for file in files:

@@ -13,11 +13,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ghostroom_ops.backups.databases import files_in
+from ghostroom_ops.backups.databases import file_of, files_in
 from ghostroom_ops.backups.folders import SCRATCH, flush, locked, move, sweep
 from ghostroom_ops.backups.rotation import LATEST, keep, one_at_a_time
 from ghostroom_ops.backups.taking import PORT_FILE
 from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.values import SERVICES
+from ghostroom_shared.disk import damage_note
 from ghostroom_shared.problems import Problem
 
 STAGE = "restoring"  # in the data folder, and the next three in that
@@ -79,6 +81,8 @@ def _adopt(data_dir: Path) -> None:
     if waiting.exists():
         for file in (*files_in(data_dir), *data_dir.glob(PORT_FILE)):
             move(file, replaced / file.name)
+        for service in SERVICES:
+            damage_note(file_of(service, data_dir)).unlink(missing_ok=True)
         Recordings(data_dir / FOLDER).clear()  # they may say names that the restored room does not know
         move(waiting, entering)
     for file in sorted(entering.iterdir()):

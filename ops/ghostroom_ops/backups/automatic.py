@@ -54,7 +54,7 @@ def keep_backing_up(data_dir: Path, seconds: float, on_damage: OnDamage = lambda
 
     def work() -> None:
         if sys.platform == "linux":  # where a thread has a priority of its own
-            os.nice(19)
+            os.nice(10)
         automatic, rest = Automatic(data_dir, on_damage), seconds / 10
         while True:
             time.sleep(rest)

@@ -19,8 +19,8 @@ from ghostroom_shared.problems import Problem
 
 # Whether they are there at the moment or not.
 THE_ROOMS_OWN = re.compile(
-    r"\w+\.db(-\w+)?|[\w-]+\.lock|format|spare|device\.port(\.open)?|broker\.url|mosquitto\.conf"
-    rf"|(broker|speech|restoring|uploaded)(/.*)?|backups(/{NAME.pattern})?",
+    r"\w+\.db([-.].*)?|[\w-]+\.(lock|damaged|awaited)|format|spare|device\.port(\.open)?|broker\.url|mosquitto\.conf"
+    rf"|(broker|speech|restoring|uploaded|replaced-[0-9]+)(/.*)?|backups(/{NAME.pattern})?",
     re.IGNORECASE,
 )
 

@@ -84,5 +84,7 @@ def _the_pin_in(data_dir: Path) -> tuple[str | None, list[dict[str, object]]]:
     with suppress(sqlite3.Error, UnicodeError), reading(file_of("dashboard", data_dir)) as database:
         database.row_factory = sqlite3.Row
         for row in database.execute("SELECT pin_hash FROM pin").fetchall():
-            return row["pin_hash"], [dict(each) for each in database.execute(str(select(admitted)))]
+            return row["pin_hash"], [
+                dict(each) for each in database.execute("SELECT * FROM admitted ORDER BY rowid")
+            ]
     return None, []

@@ -174,14 +174,17 @@ def leave_a_journal(folder):
         file.write_bytes(content)
 
 
-def test_no_journal_recording_or_port_of_the_old_room_survives(folder, backup, evening, tmp_path):
+def test_no_journal_note_recording_or_port_of_the_old_room_survives(folder, backup, evening, tmp_path):
     leave_a_journal(folder)
+    (folder / "scoring.damaged").touch()
     (folder / "speech").mkdir()
     (folder / "speech" / "later.wav").write_text("Later")
     parts = Parts(backup)
     parts.manifest["device_port"] = None
     commands.restore(parts.write(tmp_path / "file"), folder)
-    assert [*folder.glob("*.db-*"), *folder.glob("speech/*"), *folder.glob("device.port")] == []
+    assert [
+        file for each in ("*.db-*", "*.damaged", "speech/*", "*.port") for file in folder.glob(each)
+    ] == []
     assert lasting(folder) == lasting(evening)
 
 
