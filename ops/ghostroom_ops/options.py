@@ -19,5 +19,8 @@ def prepare(process: str, **given: object) -> Settings:
     os.umask(0o077)  # SQLite and Mosquitto make files of their own, and children inherit this
     settings = load_settings(**given)
     layout = f"%(asctime)s {process}: %(message)s"
-    logging.basicConfig(level=settings.log_level, format=layout, datefmt="%H:%M:%S")
+    terminal = logging.StreamHandler()
+    # At DEBUG, libraries tell what passes through them, cookies included.
+    terminal.addFilter(lambda record: record.levelno > logging.DEBUG or record.name.startswith("ghostroom"))
+    logging.basicConfig(level=settings.log_level, format=layout, datefmt="%H:%M:%S", handlers=[terminal])
     return settings

@@ -1,17 +1,22 @@
 """The devices' accounts, on the real Mosquitto of a real room."""
 
+import json
 import shutil
 import stat
 from types import SimpleNamespace
 
 import pytest
 
+from ghostroom_bridge.doorkeeper import SHUT_OUT_SECONDS, Doorkeeper
 from ghostroom_bridge.dynamic_security import ADMIN, CONTROL, RESPONSE, admin_password
 from ghostroom_ops.device_port import SAVED_FILE
 from ghostroom_shared import topics
+from ghostroom_shared.contracts.hardware import Status
 from ghostroom_shared.contracts.inventory import Forget, UnitCommand
 from ghostroom_shared.network import free_port
-from tests.support.logins import admitted, as_a_service, enrol, gets_in, next_inventory
+from ghostroom_shared.passwords import password_of
+from tests.support.logins import admitted, as_a_service, enrol, gets_in, login, next_inventory
+from tests.support.network import FakeClock, Network
 from tests.support.processes import ghostroom_play, until
 from tests.support.socket_player import SocketPlayer
 
@@ -76,6 +81,66 @@ def test_an_account_speaks_only_on_its_own_topic(house):
         service.client.publish(others[-1], "after the pad's")
         assert rules.next_message().payload == b"after the pad's"
     assert gets_in(house.port, *house.hand)
+
+
+def test_a_last_will_reaches_only_its_own_topic(house):
+    own, others = topics.FROM_DEVICE.path("pad-1"), topics.FROM_DEVICE.path("hand-1")
+    with as_a_service(house.folder) as service:
+        service.may_subscribe(topics.FROM_DEVICE.path("+"))
+        for will in (others, own):
+            with login(house.port, *house.pad, will=will) as pad:
+                if pad:  # some versions turn it away at once
+                    pad.drop_dead()
+        assert service.next_message().topic == own
+
+
+def test_a_services_account_is_no_devices_and_a_devices_is_no_services(house):
+    assert not gets_in(house.port, "rules", password_of(house.folder, "rules"))
+    with as_a_service(house.folder) as service:
+        assert not gets_in(service.client.port, *house.pad)
+        assert not gets_in(house.port, *house.pad, client_id=service.client._client_id.decode())
+        assert service.may_subscribe("#")  # so it is still connected
+
+
+STATUS = Status(
+    boot="b", model="pad", firmware="1.0", ticket=0, uptime_s=1, free_bytes=1, reset_cause="hard"
+).model_dump_json()
+
+
+@pytest.mark.parametrize("payload", [STATUS, "?", "?" * 1_000_000], ids=["valid", "garbage", "huge"])
+def test_a_flooding_device_is_cut_off_and_the_others_stay(house, payload):
+    account = enrol(house.folder, f"pad-loud-{len(payload)}")
+    logged = len(house.room.output)
+    with admitted(house.port, *house.hand) as hand, admitted(house.port, *account) as pad:
+
+        def flood():
+            for _ in range(1 + 500 // (1 + len(payload) // topics.KIB)):
+                pad.client.publish(topics.FROM_DEVICE.path(account[0]), payload)
+            return pad.is_cut_off
+
+        until(flood)
+        assert not gets_in(house.port, *account)
+        assert hand.may_subscribe(topics.TO_DEVICE.path("hand-1"))
+    assert house.room.output[logged:].count("\n") <= 30
+    until(house.room.is_healthy)
+
+
+def test_one_that_was_shut_out_is_let_in_again_later():
+    network = Network(FakeClock())
+    doorkeeper = Doorkeeper(network.plug(), network.clock, lambda: {"pad-1": "boo"})
+    nobody = {"responses": [{"command": "listClients", "data": {"clients": []}}]}
+
+    def is_let_in():
+        network.carry(RESPONSE, json.dumps(nobody).encode())
+        network.clock.advance(0)
+        return b"createClient" in network.traffic[-1][1]
+
+    doorkeeper.shut_out("pad-1")
+    network.clock.advance(SHUT_OUT_SECONDS - 1)
+    assert not is_let_in()
+    network.clock.advance(2)
+    assert b"listClients" in network.traffic[-1][1]
+    assert is_let_in()
 
 
 def test_a_device_that_is_set_up_meanwhile_gets_in_and_disturbs_no_other(house):

@@ -48,9 +48,12 @@ class Login:
     def next_message(self):
         return self._heard.get(timeout=PATIENCE_SECONDS)
 
-    def heard_so_far(self):
+    def catch_up(self):
         """The broker answers in order, so it has by then also dealt with all that this client has sent."""
         self.may_subscribe("nothing")
+
+    def heard_so_far(self):
+        self.catch_up()
         return [self._heard.get() for _ in range(self._heard.qsize())]
 
     @contextmanager

@@ -1,4 +1,3 @@
-from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import (
@@ -88,9 +87,6 @@ attempts = Table(
 class Store:
     def __init__(self, data_dir: Path) -> None:
         self.database = open_database(data_dir / "bridge.db", Path(__file__).parent / "migrations")
-        for file in data_dir.glob("bridge.db*"):  # it holds the room's key and the devices' passwords
-            with suppress(OSError):  # a memory stick may know no owners
-                file.chmod(0o600)
 
     def begin(self, table: str, prompt: str, seat: int | None = None) -> None:
         with self.database.begin() as connection:
