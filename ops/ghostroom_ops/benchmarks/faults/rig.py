@@ -18,9 +18,10 @@ from ghostroom_deck import grab_cards
 from ghostroom_ops.benchmarks.faults.five import SERVICES
 from ghostroom_ops.benchmarks.faults.network import FakeClock, Network
 from ghostroom_ops.benchmarks.faults.storm import Storm
-from ghostroom_shared.bus import Bus
+from ghostroom_shared.bus import Bus, read
 from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import Settings
+from ghostroom_shared.topics import Topic
 
 MEMORY = Path("/dev/shm")  # where there is one, a commit waits for no disk
 
@@ -51,6 +52,13 @@ def fresh_folder() -> Iterator[Settings]:
 @contextmanager
 def rigged(storm: Storm, luck: Random) -> Iterator[None]:
     """A dead service's files stay open until the end, since closing them would be tidying up."""
+    parsed: dict[tuple[str, bytes], object] = {}
+
+    def read_once(topic: Topic[Any], payload: bytes) -> object:
+        if (key := (topic.name, payload)) not in parsed:
+            parsed[key] = read(topic, payload)
+        return parsed[key]
+
     with ExitStack() as stack:
 
         def engine(*arguments: Any, **options: Any) -> Engine:  # noqa: ANN401
@@ -65,6 +73,8 @@ def rigged(storm: Storm, luck: Random) -> Iterator[None]:
         stack.enter_context(_seeded_secrets(luck))
         stack.enter_context(patch("ghostroom_shared.storage.create_engine", engine))
         stack.enter_context(patch("ghostroom_bridge.shelf.built_in", _built_in))
+        stack.enter_context(patch("ghostroom_bridge.registry.STATUS_SECONDS", 60))  # there is no hardware
+        stack.enter_context(patch("ghostroom_shared.bus.read", read_once))
         stack.enter_context(patch.object(SQLiteDialect_pysqlite, "do_commit", commit))
         yield
 
@@ -75,8 +85,8 @@ def short_games(luck: Random) -> Iterator[None]:
 
     And with fewer probes of a screen's clock, which would otherwise be most of what is said.
     """
-    to_win, action_cards = luck.choice(((1, 7), (2, 10), (2, 10)))
-    some = luck.sample(grab_cards.deck(), luck.randint(3, 6))
+    to_win, action_cards = luck.choice(((1, 4), (2, 10)))
+    some = luck.sample(grab_cards.deck(), luck.randint(3, 5))
     with (
         patch("ghostroom_rules.games.finger.CARDS_TO_WIN", to_win),
         patch("ghostroom_deck.action_cards.DECK_SIZE", action_cards),

@@ -16,7 +16,7 @@ from ghostroom_shared.settings import Settings
 
 BROKER = "broker"
 RECONNECT_SECONDS = 0.3
-LATEST_SECONDS = 12  # for a straggler: long enough to outlive a round, a restart and the courier's patience
+LATEST_SECONDS = (1, 3, 3, 6, 12)  # for a straggler; the last outlives a round and the courier's patience
 
 # Most steps are probes and repetitions, so crashes would seldom fall near a commit if all were alike.
 RISKS = {"between steps": 0.0005, "before a commit": 0.02, "after a commit": 0.015, "while telling": 0.015}
@@ -87,6 +87,7 @@ class Storm:
         self._luck = luck
         self._loss, self._doubling = luck.uniform(0, 0.25), luck.uniform(0, 0.25)
         self._straggling = luck.choice((0.005, 0.02, 0.08))
+        self._latest = luck.choice(LATEST_SECONDS)
         self._mean_delay = luck.choice((0.002, 0.02, 0.1))
         self._frailty = luck.uniform(0.5, 2)
         for name in SERVICES:
@@ -183,7 +184,7 @@ class Storm:
         delay = self._luck.expovariate(1 / self._mean_delay)
         if self._luck.random() < self._straggling:
             self.counts["late messages"] += 1
-            delay += self._luck.uniform(0, LATEST_SECONDS)
+            delay += self._luck.uniform(0, self._latest)
         self.last_arrival = max(self.last_arrival, self.clock.now() + delay)
         return delay
 

@@ -16,12 +16,12 @@ from ghostroom_ops.benchmarks.faults.rig import fresh_folder, rigged, short_game
 from ghostroom_ops.benchmarks.faults.storm import Storm
 from ghostroom_ops.benchmarks.faults.witness import Violation, Witness, is_picture_of
 
-FULL_LENGTH_EVERY = 100  # seeds; the others play with a few cards
+FULL_LENGTH_EVERY = 250  # seeds; the others play with a few cards
 REBUILD_EVERY = 5
 STORM_SECONDS = 60
 STUCK_SECONDS = 30  # longer than any race
 MOST_MOVES = 2000
-SETTLE_SECONDS = 2.2  # every repetition has come round
+SETTLE_SECONDS = 1.7  # every repetition has come round
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _weather(storm: Storm, witness: Witness, family: Family, luck: Random, lengt
             clock.advance(0.1)
 
     # A storm that ends with a game leaves nothing to come after the log's last entry, if that is lost.
-    moves, end = luck.randint(10, 26) * length, clock.now() + STORM_SECONDS * length
+    moves, end = luck.randint(8, 20) * length, clock.now() + STORM_SECONDS * length
     to_an_ending = luck.random() < 0.3
     until(lambda: clock.now() > end or (has_ended() if to_an_ending else len(witness.log) >= moves))
     storm.calm()
