@@ -21,13 +21,14 @@ from ghostroom_shared.storage import open_database
 
 schema = MetaData()
 
-# The prompt that each table's Hand or race has begun on, written before anybody hears of it. After a restart
-# or a pause there is then no second draw, and no second race for a card that has been seen.
+# The prompts that each table's Hand or race has begun on, written before anybody hears of them. After a
+# restart or a pause there is then no second draw, and no second race for a card that has been seen. All stay
+# until the table closes, since the first state that a new bridge hears may be an old one.
 begun = Table(
     "begun",
     schema,
     Column("table_id", String, primary_key=True),
-    Column("prompt", String, nullable=False),
+    Column("prompt", String, primary_key=True),
     Column("seat", Integer),
 )
 

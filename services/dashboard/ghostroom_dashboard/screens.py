@@ -58,7 +58,7 @@ class Screens:
         return [screen for screen in self._screens.values() if screen.table == table]
 
     def watched(self) -> list[TableState]:
-        tables = {screen.table for screen in self._screens.values()}
+        tables = dict.fromkeys(screen.table for screen in self._screens.values())
         return [self.tables.states[table] for table in tables if table in self.tables.states]
 
     def speaker(self, table: str) -> Screen | None:

@@ -1,6 +1,7 @@
 """What a page can send. The dashboard vouches for who is asking; rules decides whether they may."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 from typing import Annotated, Literal
 
@@ -97,6 +98,7 @@ class Taps:
         self._players = players
         self._moves = moves or SeatMoves(screens, seating)
         self._newcomers = Newcomers(players, now)
+        self._last_tries: dict[str, object] = {}  # to sit down, by player
         self._wardrobe = Wardrobe(
             screens,
             seating,
@@ -174,23 +176,30 @@ class Taps:
             self._sit_down(screen, Player(id=new), is_new=True)
 
     def _sit_down(self, screen: Screen, player: Player, is_new: bool = False) -> None:
+        """The seat is claimed before it is asked for: the dashboard may not live to hear the reply."""
+        table = self._table(screen)
+        holders = self._seating.at(table.id)
+        browser = None if player.bot or holders.host == screen.browser else screen.browser
+        before = holders.claims.get(player.id)
+        claims_it = browser != before and table.setup.seat_of(player.id) is None
+        if claims_it:
+            self._seating.claim(table.id, player.id, browser)
+        this_try = self._last_tries[player.id] = object()
+
         def then(reply: Reply) -> None:
-            if reply.took_effect:
-                is_shared = player.bot or self._seating.at(screen.table).host == screen.browser
-                try:
-                    self._moves.hand_over(screen.table, player.id, None if is_shared else screen.browser)
-                except DiskTrouble as trouble:
-                    screen.refuse(
-                        Refused(
-                            trouble.code,
-                            "You have a seat, but the room could not save that it is played from here. "
-                            "Choose it again in a moment.",
-                        )
-                    )
-                return
+            is_last_try = self._last_tries.get(player.id) is this_try
+            if is_last_try:
+                del self._last_tries[player.id]
             screen.notify_if_refused(reply)
-            if is_new and reply.code != "unavailable":
-                self._newcomers.remove(player.id)
+            with suppress(DiskTrouble):
+                if reply.took_effect:
+                    self._moves.hand_over(table.id, player.id, browser)
+                elif is_last_try and reply.code != "unavailable":  # or they may have a seat after all
+                    if claims_it and self._seating.at(table.id).claims.get(player.id) == browser:
+                        self._seating.claim(table.id, player.id, before)
+                        self._screens.refresh(table.id)
+                    if is_new:
+                        self._newcomers.remove(player.id)
 
         self._send(screen, SitDown(player=player), Actor(host=self._hosts(screen)), then)
 

@@ -39,6 +39,16 @@ states = sql.Table(
     Column("state", Text, nullable=False),
 )
 
+# Built once, since building a statement takes longer than running it.
+ADD_ENTRY, ADD_STATE = insert(entries), insert(states)
+POSITION_OF = select(entries.c.position).where(entries.c.command_id == sql.bindparam("id"))
+PAGE = (
+    select(entries.c.entry)
+    .where(entries.c.position > sql.bindparam("after"))
+    .order_by(entries.c.position)
+    .limit(sql.bindparam("size"))
+)
+
 
 class Store:
     def __init__(self, data_dir: Path) -> None:
@@ -50,28 +60,27 @@ class Store:
 
     def append(self, entry: Entry, command: Command | Amend, *tables: Table) -> None:
         with self.database.begin() as connection:
-            connection.execute(insert(entries), row_of(entry, command))
+            connection.execute(ADD_ENTRY, row_of(entry, command))
             for table in tables:
                 if table.closed or any(isinstance(fact, GameStarted) for fact in entry.facts):
                     connection.execute(delete(states).where(states.c.table_id == table.id))
                 if not table.closed:
                     key = {"table_id": table.id, "position": entry.position}
-                    connection.execute(insert(states), dict(key, state=table.model_dump_json()))
+                    connection.execute(ADD_STATE, dict(key, state=table.model_dump_json()))
         self.head = entry.position
 
     def has_accepted(self, command_id: str) -> bool:
         return self.position_of(command_id) is not None
 
     def position_of(self, command_id: str) -> int | None:
-        query = select(entries.c.position).where(entries.c.command_id == command_id)
         with self.database.connect() as connection:
-            position: int | None = connection.scalar(query)
+            position: int | None = connection.scalar(POSITION_OF, {"id": command_id})
         return position
 
     def page(self, after: int, size: int) -> tuple[Entry, ...]:
-        query = select(entries.c.entry).where(entries.c.position > after).order_by(entries.c.position)
         with self._reading() as connection:
-            page = tuple(map(Entry.model_validate_json, connection.scalars(query.limit(size))))
+            stored = connection.scalars(PAGE, {"after": after, "size": size})
+            page = tuple(map(Entry.model_validate_json, stored))
         due = range(after + 1, min(after + size, self.head) + 1)
         if [entry.position for entry in page[: len(due)]] != list(due):
             raise self._health.damaged(f"an entry after {after} is missing")

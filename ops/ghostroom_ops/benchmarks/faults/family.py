@@ -17,7 +17,8 @@ PATIENCE_SECONDS = 1.2
 # How much each button tempts, beside an ordinary one's 1. Seats stay with the screens that joined.
 WHIMS = {"undo": 1, "pause_game": 0.6, "sit_out": 0.1, "stop_game": 0.04, "close_table": 0.15}
 WHIMS |= {"choose_game": 0.1, "move_seat": 0.2, "stand_up": 0.05}
-MOVES = {"joker": 0.6, "swap": 0.4, "host_swap": 0.2, "refuse": 0.1, "gather": 0.3, "no": 0.3}
+MOVES = {"joker": 0.6, "swap": 0.4, "host_swap": 0.2, "refuse": 0.1, "gather": 0.3}
+MOVES |= {"verdict True": 0.5, "verdict False": 0.15}
 MOVES |= dict.fromkeys(("claim", "knock"), 0)
 
 
@@ -40,7 +41,7 @@ class Family:
 
     def _look(self) -> None:
         self._storm.clock.after(self._luck.uniform(0.05, 0.4), self._look)
-        if self.table and self.table in self._witness.closed and not self.host.scene:
+        if self.table in self._witness.closed and not self.host.scene and self._luck.random() < 0.2:
             self.table = None
         if not self.table:
             self.host.request(self._open_table)
@@ -61,8 +62,7 @@ class Family:
 
         if self._opening is not self._storm.running:
             self._opening = self._storm.running
-            with self._witness.tap():
-                table = dashboard.open_table("host", self._game, then)
+            table = dashboard.open_table("host", self._game, then)
 
     def _choose(self, page: Page, scene: Scene) -> Tap | None:
         is_raging = self._storm.is_raging
@@ -110,4 +110,6 @@ class Family:
 def _name_of(tap: Tap) -> str:
     action = tap.get("action", tap)
     answer = action.get("answer", action)
-    return "no" if answer.get("done") is False else str(answer.get("move", answer["kind"]))
+    return (
+        f"{answer['kind']} {answer['done']}" if "done" in answer else str(answer.get("move", answer["kind"]))
+    )

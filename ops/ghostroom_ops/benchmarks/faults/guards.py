@@ -66,13 +66,13 @@ GUARDS = {
         "doubled", ("rules.service:apply", " or table.match.verdict_at != verdict", "")
     ),
     "the stored order of the stock": _guard(
-        "changed", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}['cards']['stock'].sort()\n    {LOADED}")
+        "changed", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}['cards']['stock'].sort()\n        {LOADED}")
     ),
     "the stored discards": _guard(
-        "cards", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}['cards'].pop('discards')\n    {LOADED}")
+        "cards", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}['cards'].pop('discards')\n        {LOADED}")
     ),
     "the stored jokers": _guard(
-        "changed", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}.pop('jokers_spent', 0)\n    {LOADED}")
+        "changed", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}.pop('jokers_spent', 0)\n        {LOADED}")
     ),
     "the repetition of states": _guard(
         ("stuck", "stale screen"), (f"{RULES}._repeat_states", "self._tables.values()", "()")
@@ -89,8 +89,9 @@ GUARDS = {
         "doubled",
         (
             "shared.courier:Courier._repeat",
-            "publish(topic, command,",
-            "publish(topic, command.but(id=_new_id()),",
+            "self._bus.publish(",
+            "then = self._waiting.pop(command.id); command = command.but(id=_new_id()); "
+            "self._waiting[command.id] = then; self._bus.publish(",
         ),
     ),
     "the bridge's repetition of its answer": _guard(
@@ -131,10 +132,7 @@ GUARDS = {
         "went back", (f"{TABLES}._on_state", "self._closed.get(state.id, -1)", "-1")
     ),
     "a seat's claim before its command": _guard(
-        "seat", ("dashboard.taps:Taps._sit_down", "if not is_seated:", "if False:")
-    ),
-    "keeping a newcomer who has tried again": _guard(
-        "seat", ("dashboard.taps:Taps._sit_down", "self._newcomers.discard(player.id)  #", "pass  #")
+        "seat", ("dashboard.taps:Taps._sit_down", "if claims_it:", "if False:")
     ),
 }
 

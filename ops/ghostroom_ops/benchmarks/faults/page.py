@@ -70,8 +70,8 @@ class Page:
 
     def send(self, tap: Tap) -> None:
         if self.is_connected and (screen := self.screen):
-            with self._witness.tap():
-                self.request(lambda dashboard: dashboard.taps.handle(screen, json.dumps(tap).encode()))
+            self._witness.tapped(screen.table, tap)
+            self.request(lambda dashboard: dashboard.taps.handle(screen, json.dumps(tap).encode()))
 
     def _wake(self) -> None:
         if self._server and not self._is_writing:

@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 
 from ghostroom_ops.benchmarks.faults.five import SERVICES
-from ghostroom_ops.benchmarks.faults.network import FakeClock, Network, Plug, Receive, Step
+from ghostroom_ops.benchmarks.faults.network import FakeClock, Network, Plug, Step
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.contracts.presence import Presence
@@ -52,8 +52,6 @@ class Process(Plug):
 
     def publish(self, path: str, payload: bytes) -> None:
         self._storm.risk("while telling" if self.has_committed else "between steps")
-        if self._storm.on_publish:
-            self._storm.on_publish(path, payload)
         super().publish(path, payload)
 
     def on_connect(self, callback: Step) -> None:
@@ -82,7 +80,6 @@ class Storm:
         self.diary: list[tuple[float, str]] = []
         self.on_error: Callable[[str, Exception], None] = lambda *_: None
         self.on_commit: Callable[[str], None] = lambda _: None
-        self.on_publish: Receive | None = None  # whether or not the broker is there to take it
         self._settings = settings
         self._luck = luck
         self._loss, self._doubling = luck.uniform(0, 0.25), luck.uniform(0, 0.25)

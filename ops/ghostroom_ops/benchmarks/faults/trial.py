@@ -84,7 +84,13 @@ def _weather(storm: Storm, witness: Witness, family: Family, luck: Random, lengt
     # A storm that ends with a game leaves nothing to come after the log's last entry, if that is lost.
     moves, end = luck.randint(8, 20) * length, clock.now() + STORM_SECONDS * length
     to_an_ending = luck.random() < 0.3
-    until(lambda: clock.now() > end or (has_ended() if to_an_ending else len(witness.log) >= moves))
+    silence = luck.choice((6, 6, 15))  # ends it too, before a crash or a whim can free a table that is stuck
+    until(
+        lambda: (
+            clock.now() > min(end, witness.moved_at + silence)
+            or (has_ended() if to_an_ending else len(witness.log) >= moves)
+        )
+    )
     storm.calm()
     calm_at = clock.now()
     if luck.random() < 0.2:  # no table waits for scoring

@@ -6,8 +6,6 @@ It reads the rules service's file with SQLite alone, as plain JSON, and trusts n
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 from ghostroom_dashboard.scene import Scene
@@ -34,7 +32,7 @@ Kind = Literal[
     "error",  # a handler raised
 ]
 
-FROM_MACHINES = ("dealt", "shuffled", "spun", "grabbed")
+UNTAPPED = ("dealt", "shuffled", "spun", "grabbed", "open_table", "close_table")
 ROWS = "SELECT position, entry, command FROM entries WHERE position > ? ORDER BY position"
 
 
@@ -77,12 +75,9 @@ class Witness:
             self.violations[violation] = None
             self._storm.note(f"VIOLATION, {kind}: {detail}")
 
-    @contextmanager
-    def tap(self) -> Iterator[None]:
-        """Whatever command the dashboard sends meanwhile may be counted once."""
-        self._storm.on_publish = self._on_tapped
-        yield
-        self._storm.on_publish = None
+    def tapped(self, table: str, tap: Json) -> None:
+        if tap["kind"] in ("act", "join"):
+            self._taps[_wish(table, tap.get("action", {"kind": "sit_down"}), tap.get("player"))] += 1
 
     def pressed(self, race: str, seat: int, friend: str) -> None:
         self._presses.add((race, seat, friend))
@@ -110,10 +105,6 @@ class Witness:
             (at, json.loads(entry), json.loads(sent)) for at, entry, sent in self._file.execute(ROWS, [0])
         ]
         return rows == [move[:3] for move in self.log.values()]
-
-    def _on_tapped(self, path: str, payload: bytes) -> None:
-        if path == "ghostroom/command/dashboard":
-            self._taps[_wish(json.loads(payload))] += 1
 
     def _read_on(self) -> None:
         for position, entry, command in self._file.execute(ROWS, [len(self.log)]).fetchall():
@@ -143,9 +134,10 @@ class Witness:
                 self.report("doubled", f"move {move.position} counts {what} {which} again")
                 return
             self._counted.add((what, which))
-        if answer.get("kind") not in FROM_MACHINES:
-            self._taps[_wish(move.command)] -= 1
-            if self._taps[_wish(move.command)] < 0:
+        if answer.get("kind", action["kind"]) not in UNTAPPED:
+            wish = _wish(move.command["table"], action, move.command["by"]["player"])
+            self._taps[wish] -= 1
+            if self._taps[wish] < 0:
                 self.report("doubled", f"move {move.position} has no tap of its own")
 
 
@@ -160,5 +152,5 @@ def is_picture_of(move: Move | None, scene: Scene) -> bool:
     )
 
 
-def _wish(command: Json) -> str:
-    return repr((command["table"], command["action"], command["by"]))
+def _wish(table: str, action: Json, player: str | None) -> str:
+    return repr((table, player, [action.get(part) for part in ("kind", "prompt", "verdict", "seat", "out")]))
