@@ -17,8 +17,15 @@ from ghostroom_ops.backups.databases import (
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES, Count, ServiceName, Value
 
-LONGEST_VALUE = 32 * 2**20  # the longest that we store is an image for a device
 FOLLOWERS: tuple[ServiceName, ...] = ("deck", "scoring", "dashboard")
+CODE_IN_THE_SCHEMA = """
+    SELECT 1 FROM sqlite_master AS each WHERE CASE
+        WHEN type NOT IN ('table', 'index') OR ifnull(rootpage, 0) = 0 THEN 1  -- trigger, view, virtual table
+        WHEN upper(sql) GLOB '*[^A-Z_]CHECK[^A-Z_]*' OR upper(sql) GLOB '*[^A-Z_]WHERE[^A-Z_]*' THEN 1
+        WHEN type = 'table' THEN (SELECT max(hidden) FROM pragma_table_xinfo(each.name))  -- generated
+        ELSE EXISTS (SELECT 1 FROM pragma_index_xinfo(each.name) WHERE cid = -2)  -- on an expression
+    END
+"""
 
 
 class Counts(Value):
@@ -29,6 +36,9 @@ class Counts(Value):
 
 def inspect(folder: Path) -> tuple[dict[ServiceName, str], Counts]:
     """The revision of each database that is there, and what they hold."""
+    # Whatever would keep the room from starting. Imported here because it builds on this package.
+    from ghostroom_ops.soundness import examine, follows_the_log
+
     revisions: dict[ServiceName, str] = {}
     cursors: dict[ServiceName, int] = {}
     counts = Counts()
@@ -36,11 +46,17 @@ def inspect(folder: Path) -> tuple[dict[ServiceName, str], Counts]:
         if not (file := file_of(service, folder)).exists():
             continue
         with blaming(service), reading(file) as database:
-            revisions[service] = _must_be_sound(service, database)
+            revisions[service] = _must_be_ours(service, database)
+            if (finding := examine(service, folder, "full")).state == "unreadable":
+                raise OSError(finding.detail)
+            if finding.state != "sound":
+                raise Flaw(f"{service}.db: {finding.detail}")
+            if database.execute("PRAGMA foreign_key_check").fetchone():
+                raise Flaw(f"{service}.db refers to rows that it does not have")
             if service in FOLLOWERS:
                 cursors[service] = only_value(database, "SELECT position FROM cursor", int)
             if service == "rules":
-                counts = counts.but(entries=_length_of_the_log(database))
+                counts = counts.but(entries=only_value(database, "SELECT count(*) FROM entries", int))
             if service == "dashboard":
                 games = only_value(database, "SELECT count(ended) FROM games", int)
                 players = only_value(database, "SELECT count(*) FROM players", int)
@@ -51,6 +67,8 @@ def inspect(folder: Path) -> tuple[dict[ServiceName, str], Counts]:
             raise Flaw(f"{service}.db is missing")
         if not 0 <= cursors.get(service, 0) <= counts.entries:
             raise Flaw(f"{service}.db has read more of the log than rules.db holds")
+        if service in cursors and follows_the_log(service, folder, folder) is False:
+            raise Flaw(f"{service}.db is from another room than rules.db")
     return revisions, counts
 
 
@@ -63,45 +81,29 @@ def too_new() -> Refused:
     return Refused("invalid", "That was written by a newer Ghostroom; upgrade this one first.")
 
 
-def _must_be_sound(service: ServiceName, database: sqlite3.Connection) -> str:
-    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
-    # Before anything is read or migrated, since all of these run code.
-    extras = "SELECT 1 FROM sqlite_master WHERE type NOT IN ('table', 'index') OR ifnull(rootpage, 0) = 0"
-    if database.execute(extras).fetchone():
-        raise Flaw(f"{service}.db has a trigger, a view or a virtual table")
+def _must_be_ours(service: ServiceName, database: sqlite3.Connection) -> str:
+    """Before any row is read, since a schema can hold code, and its names are put into queries."""
+    if database.execute(CODE_IN_THE_SCHEMA).fetchone():
+        raise Flaw(f"{service}.db has a trigger, a view or other code of its own")
+    columns = _columns_in(database)
     revision = revision_in(database)
     must_be_known(service, revision)
-    if revision == revisions_of(service)[-1] and _columns_in(database) != _columns_of(service):
+    is_plain = all(f"{table}_{column}".isidentifier() for table, column, _ in columns)
+    if not is_plain or (revision == revisions_of(service)[-1] and columns != _columns_of(service)):
         raise Flaw(f"{service}.db does not have the tables that it should")
-    if database.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
-        raise Flaw(f"{service}.db fails its integrity check")
-    if database.execute("PRAGMA foreign_key_check").fetchone():
-        raise Flaw(f"{service}.db refers to rows that it does not have")
     return revision
 
 
 def _columns_in(database: sqlite3.Connection) -> set[tuple[str, str, bool]]:
     return {
         (table, column, bool(key))
-        for table in tables_in(database) - {"alembic_version"}
+        for table in tables_in(database)
         for column, key in database.execute("SELECT name, pk FROM pragma_table_xinfo(?)", (table,))
     }
 
 
 def _columns_of(service: ServiceName) -> set[tuple[str, str, bool]]:
     schema = import_module(f"ghostroom_{service}.{'schema' if service == 'scoring' else 'store'}").schema
-    return {
+    return {("alembic_version", "version_num", True)} | {
         (name, column.name, column.primary_key) for name, table in schema.tables.items() for column in table.c
     }
-
-
-def _length_of_the_log(database: sqlite3.Connection) -> int:
-    """SQLite's own check looks at the pages' structure, and not at what the rows say."""
-    only_value(database, "SELECT epoch FROM room", str)
-    length, first, last, readable = database.execute(
-        "SELECT count(*), min(position), max(position), total(json_valid(entry) AND json_valid(command)) "
-        "FROM entries"
-    ).fetchone()
-    if length and (first, last, readable) != (1, length, length):
-        raise Flaw("the log in rules.db has a gap or an unreadable entry")
-    return int(length)

@@ -56,8 +56,7 @@ def renamed(parts):
     parts.members["dashboard.db"] = parts.members["dashboard.db"].replace(b"Mia", b"Max")
 
 
-def misindexed(parts):
-    parts.put("dashboard", parts.members["dashboard.db"].replace(b"finger", b"fingor"))
+def miscounted(parts):
     parts.put("bridge", (bridge := parts.members["bridge.db"])[:36] + b"\0\0\0\7" + bridge[40:])
 
 
@@ -66,7 +65,7 @@ CHANGES = [
     (NEWER, lambda parts: parts.manifest["databases"]["deck"].update(revision="9999")),
     (NEWER, lambda parts: parts.run("deck", "UPDATE alembic_version SET version_num = '9999'")),
     ("has been changed", renamed),
-    ("integrity check", misindexed),
+    ("integrity check", miscounted),
     ("what it says", lambda parts: parts.manifest["counts"].update(games=3)),
     ("too long", lambda parts: parts.manifest.update(padding=" " * 2**20)),
     (DAMAGED, lambda parts: parts.manifest.update(device_port=70000)),
@@ -82,10 +81,15 @@ CHANGES = [
     ("no such table", lambda parts: parts.run("deck", "DROP TABLE alembic_version")),
     ("a view", lambda parts: parts.run("deck", "CREATE VIEW boo AS SELECT 1")),
     ("a trigger", lambda parts: parts.run("rules", "CREATE TRIGGER boo UPDATE ON room BEGIN SELECT 1; END")),
+    ("other code", lambda parts: parts.run("deck", "CREATE INDEX boo ON bans (length(card))")),
+    ("other code", lambda parts: parts.run("deck", "CREATE INDEX boo ON bans (card) WHERE(card > 1)")),
+    ("other code", lambda parts: parts.run("deck", "ALTER TABLE bans ADD boo AS (1)")),
+    ("other code", lambda parts: parts.run("deck", "ALTER TABLE bans ADD boo check(1)")),
+    ("another room", lambda parts: parts.run("deck", "UPDATE games SET id = 'boo' || id")),
     ("more of the log", lambda parts: parts.run("scoring", "UPDATE cursor SET position = 99999")),
     ("there once", lambda parts: parts.run("deck", "INSERT INTO cursor VALUES (0)")),
     ("rows that it does not have", lambda parts: parts.run("dashboard", "DELETE FROM games")),
-    ("unreadable entry", lambda parts: parts.run("rules", "UPDATE entries SET entry = '{' WHERE rowid = 2")),
+    ("is garbled", lambda parts: parts.run("rules", "UPDATE entries SET entry = '{' WHERE rowid = 2")),
     ("rules.db holds something", lambda parts: parts.run("rules", "UPDATE states SET state = '{}'")),
     ("bridge.db holds something", lambda parts: parts.run("bridge", "INSERT INTO signing_key VALUES (1, 1)")),
     ("dashboard.db holds something", lambda parts: parts.run("dashboard", "DELETE FROM pin")),

@@ -75,6 +75,7 @@ def test_a_game_goes_on_where_it_was_and_old_answers_are_void(room):
         late = AnswerPrompt(prompt=before.prompt.id, answer=Verdict(done=True))
         assert new.ask(late, table=before.id).outcome == "stale"
 
+        new.wait(1)
         tv = OpenPage(new, before.id, "host of finger", "tv")
         phones = [tv.phone("Mia"), tv.phone("Opa")]
         tv.act("verdict", done=True)
