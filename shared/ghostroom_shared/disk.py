@@ -6,19 +6,15 @@ The heartbeat then tells the room, and finds out when it is over.
 
 import logging
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-
-from sqlalchemy import Engine
-from sqlalchemy.exc import OperationalError
 
 from ghostroom_shared.contracts.commands import Code, Refused
 from ghostroom_shared.contracts.presence import Trouble
 
 log = logging.getLogger(__name__)
-
-TRIAL_BYTES = 256 * 1024  # more than any move takes, so that a last free page does not pass for room
 
 UNREADABLE = (sqlite3.SQLITE_IOERR_READ, sqlite3.SQLITE_IOERR_SHORT_READ)
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -61,7 +57,8 @@ class Health:
         self._file = file
         self._is_open = False
         self._damage: object = None
-        self._unwritable: tuple[Engine, object] | None = None
+        self._unwritable: str | None = None
+        self._takes_a_write: Callable[[], bool] = lambda: True
         self._has_just_failed = False
         self._told: Trouble | None = None
 
@@ -82,8 +79,10 @@ class Health:
             "damaged", "One of the room’s files is damaged. A parent can restore a backup.", self._damage
         )
 
-    def unwritable(self, database: Engine, error: BaseException, in_commit: bool) -> DiskTrouble:
-        self._unwritable, self._has_just_failed = (database, str(error)), True
+    def unwritable(
+        self, error: BaseException, in_commit: bool, takes_a_write: Callable[[], bool]
+    ) -> DiskTrouble:
+        self._unwritable, self._takes_a_write, self._has_just_failed = str(error), takes_a_write, True
         code = getattr(error, "sqlite_errorcode", 0)
         if in_commit and code & 0xFF == sqlite3.SQLITE_IOERR and code != sqlite3.SQLITE_IOERR_WRITE:
             # All of it may be in the journal. The next write covers it up, but a crash first would keep it.
@@ -100,7 +99,7 @@ class Health:
             self.damaged("it has been deleted")
         elif self._is_open and damage_note(self._file).exists():
             self.damaged("another process has found it so")
-        if self._unwritable and not self._has_just_failed and _takes_a_write(self._unwritable[0]):
+        if self._unwritable and not self._has_just_failed and self._takes_a_write():
             self._unwritable = None
         self._has_just_failed = False
         trouble: Trouble | None = "damaged" if self.is_damaged else "disk_full" if self._unwritable else None
@@ -113,7 +112,7 @@ class Health:
         if self.is_damaged:
             log.error("%s is damaged (%s); the next start says what can be done.", self._file, self._damage)
         elif self._unwritable:
-            why = self._unwritable[1]
+            why = self._unwritable
             log.error("Cannot write to %s (%s); changes are refused until there is room.", self._file, why)
         else:
             log.warning("%s can be written to again.", self._file)
@@ -122,13 +121,3 @@ class Health:
 @cache
 def health_of(file: Path) -> Health:
     return Health(file)
-
-
-def _takes_a_write(database: Engine) -> bool:
-    try:
-        with database.begin() as connection:
-            connection.exec_driver_sql(f"CREATE TABLE trial AS SELECT zeroblob({TRIAL_BYTES})")
-            connection.exec_driver_sql("DROP TABLE trial")
-    except (DiskTrouble, OperationalError):  # the latter if a command is holding the file
-        return False
-    return True

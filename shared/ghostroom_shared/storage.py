@@ -2,18 +2,20 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
 from ghostroom_shared.disk import DiskTrouble, health_of, trouble_in
 from ghostroom_shared.private_files import make_private
 from ghostroom_shared.problems import Problem
 
 ALEMBIC_ENVIRONMENT = Path(__file__).parent / "migrations"
+TRIAL_BYTES = 256 * 1024  # more than any move takes, so that a last free page does not pass for room
 
 
 def open_database(file: Path, migrations: Path) -> Engine:
@@ -36,7 +38,7 @@ def open_database(file: Path, migrations: Path) -> Engine:
                 return health.damaged(error)
             case "disk_full":
                 in_commit = failure.connection is not None and failure.statement is None
-                return health.unwritable(engine, error, in_commit)
+                return health.unwritable(error, in_commit, lambda: _takes_a_write(engine))
         # SQLite has rolled everything back by itself, so that going back to a savepoint fails too.
         return error.__context__ if isinstance(error.__context__, DiskTrouble) else None
 
@@ -55,6 +57,15 @@ def open_database(file: Path, migrations: Path) -> Engine:
     for suffix in ("", "-wal", "-shm"):  # an earlier release left them for all to read
         make_private(file.with_name(file.name + suffix))
     return engine
+
+
+@contextmanager
+def parsing(connection: Connection) -> Iterator[None]:
+    """SQLite has no checksums, so damage inside a stored text shows only when that is parsed."""
+    try:
+        yield
+    except ValueError as error:
+        raise health_of(Path(str(connection.engine.url.database))).damaged(error) from None
 
 
 def revisions(migrations: Path) -> list[str]:
@@ -79,6 +90,16 @@ def empty_journal(database: Engine) -> bool:
                 return False
             raise
         return not cursor.fetchall()[0][0]
+
+
+def _takes_a_write(database: Engine) -> bool:
+    try:
+        with database.begin() as connection:
+            connection.exec_driver_sql(f"CREATE TABLE trial AS SELECT zeroblob({TRIAL_BYTES})")
+            connection.exec_driver_sql("DROP TABLE trial")
+    except (DiskTrouble, OperationalError):  # the latter if a command is holding the file
+        return False
+    return True
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -220,6 +220,26 @@ def test_a_page_that_meets_damage_says_so(room, parent):
     assert health(room, "dashboard").look() == "damaged"
 
 
+def test_a_garbled_card_is_reported_as_damage(room, parent):
+    parent.api(
+        "POST", "/cards", 201, json={"truth": "Why?", "dare": "Hop.", "penalty": "Hum.", "pack_name": "A"}
+    )
+    run_sql(room.settings.data_dir / "deck.db", "UPDATE cards SET draft = 'garbled'")
+    assert "damaged" in parent.api("GET", "/cards", 503)["reason"]
+
+
+def test_screens_and_an_unlocked_parent_outlast_damage_to_the_seats_and_the_pin(room, parent):
+    room.start_game("finger")
+    room.wait(2)
+    database(room, "dashboard").dispose()
+    for table in ("hosts", "pin"):
+        scribble_on(room.settings.data_dir / "dashboard.db", table)
+    room.dashboard.seating._known.clear()
+    assert OpenPage(room, "table", "phone").html
+    assert parent.get("/admin/players").status_code == 200
+    assert health(room, "dashboard").look() == "damaged"
+
+
 def test_a_file_that_is_deleted_under_a_running_service_is_missed(room):
     (room.settings.data_dir / "rules.db").unlink()
     assert health(room, "rules").look() == "damaged"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
+from ghostroom_shared.storage import revisions
 
 T = TypeVar("T")
 
@@ -31,8 +32,7 @@ def files_in(folder: Path) -> list[Path]:
 @cache
 def revisions_of(service: ServiceName) -> list[str]:
     """Those that this Ghostroom knows, the newest last."""
-    migrations = Path(import_module(f"ghostroom_{service}").__path__[0], "migrations")
-    return sorted(script.name.partition("_")[0] for script in migrations.glob("[0-9]*.py"))
+    return revisions(Path(import_module(f"ghostroom_{service}").__path__[0], "migrations"))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import re
 import secrets
+from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, select
@@ -100,7 +101,10 @@ class Pin:
         return self._stored
 
     def _recent(self) -> Stored:
-        return self._stored if self._clock.now() - self._stored.read_at < FRESH_SECONDS else self.reread()
+        if self._clock.now() - self._stored.read_at >= FRESH_SECONDS:
+            with suppress(DiskTrouble):  # a damaged file must not keep a parent from the backups
+                self.reread()
+        return self._stored
 
     def _unset(self) -> Stored:
         if (stored := self.reread()).pin_hash:

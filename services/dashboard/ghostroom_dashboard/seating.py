@@ -38,12 +38,13 @@ class Seating:
         self._known: dict[str, Holders] = {}
 
     def at(self, table: str) -> Holders:
+        """Nobody's, if the file is damaged there, so that the table's screens can still say so."""
         if table not in self._known:
-            with self._database.connect() as connection:
+            with suppress(DiskTrouble), self._database.connect() as connection:
                 host = connection.scalar(select(hosts.c.browser).where(hosts.c.table_id == table))
                 claimed = connection.execute(select(claims).where(claims.c.table_id == table))
                 self._known[table] = Holders(host, {claim.player: claim.browser for claim in claimed})
-        return self._known[table]
+        return self._known.get(table) or Holders(None, {})
 
     def is_host(self, table: str, browser: str) -> bool:
         """One that has the PIN has the host's say, but not the host's seats."""

@@ -14,6 +14,7 @@ from ghostroom_shared.contracts.cards import OLDEST, YOUNGEST, Audience
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.drafts import Draft
 from ghostroom_shared.contracts.library import LibraryCard, Pack, Search, folded, pack_called, pack_with
+from ghostroom_shared.storage import parsing
 
 MOST_OWN_CARDS = 10_000
 MOST_OWN_PACKS = 100
@@ -38,10 +39,11 @@ class Shelf:
         for _, card, pack, draft in connection.execute(
             select(store.cards).order_by(store.cards.c.number)
         ).all():
-            if card in built_in:
-                built_in[card] = _shelved(card, pack, draft, built_in=True, reworded=True)
-            else:
-                own.append(_shelved(card, pack, draft))
+            with parsing(connection):
+                if card in built_in:
+                    built_in[card] = _shelved(card, pack, draft, built_in=True, reworded=True)
+                else:
+                    own.append(_shelved(card, pack, draft))
         self._all = _with_bans([*own, *built_in.values()], set(connection.scalars(select(store.bans))))
         self.own_cards = len(own)
 

@@ -1,8 +1,6 @@
 """The log, and beside it what is never published: each command, and the table as it stood afterwards."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -15,7 +13,7 @@ from ghostroom_shared.contracts.commands import Command
 from ghostroom_shared.contracts.log import Entry, GameStarted
 from ghostroom_shared.contracts.prompts import Dealt
 from ghostroom_shared.disk import health_of
-from ghostroom_shared.storage import open_database
+from ghostroom_shared.storage import open_database, parsing
 
 schema = MetaData()
 
@@ -78,7 +76,7 @@ class Store:
         return position
 
     def page(self, after: int, size: int) -> tuple[Entry, ...]:
-        with self._reading() as connection:
+        with self.database.connect() as connection, parsing(connection):
             stored = connection.scalars(PAGE, {"after": after, "size": size})
             page = tuple(map(Entry.model_validate_json, stored))
         due = range(after + 1, min(after + size, self.head) + 1)
@@ -93,22 +91,13 @@ class Store:
 
     def table_before(self, table_id: str, position: int) -> Table:
         query = select(states.c.state).where(states.c.table_id == table_id, states.c.position < position)
-        with self._reading() as connection:
+        with self.database.connect() as connection, parsing(connection):
             saved = json.loads(
                 connection.execute(query.order_by(states.c.position.desc()).limit(1)).scalar_one()
             )
             if (match := saved["match"]) and match["state"]:
                 match["state"]["deck"] = deck_of(_deal_at(connection, match["dealt_at"]))
             return Table.model_validate(saved)
-
-    @contextmanager
-    def _reading(self) -> Iterator[Connection]:
-        """SQLite has no checksums, so damage inside a text shows only when that is parsed."""
-        try:
-            with self.database.connect() as connection:
-                yield connection
-        except ValueError as error:
-            raise self._health.damaged(error) from None
 
 
 def row_of(entry: Entry, command: Command | Amend) -> dict[str, object]:

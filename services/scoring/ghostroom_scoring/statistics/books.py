@@ -16,6 +16,7 @@ from ghostroom_scoring.schema import standings as stored_standings
 from ghostroom_scoring.statistics import standings, tallies
 from ghostroom_scoring.statistics.outcome import Outcome
 from ghostroom_scoring.statistics.scopes import key_of, periods_of
+from ghostroom_shared.storage import parsing
 
 _reached = select(func.coalesce(func.max(stored_standings.c.position), 0)).scalar_subquery()
 WAITING = (
@@ -62,7 +63,8 @@ def forget(connection: Connection, player: str) -> None:
 
 def catch_up(connection: Connection, games: int) -> bool:
     """With at most that many games. True if it is certain that no more are waiting."""
-    counted = list(map(Outcome.model_validate_json, connection.scalars(WAITING, {"limit": games})))
+    with parsing(connection):
+        counted = list(map(Outcome.model_validate_json, connection.scalars(WAITING, {"limit": games})))
     if counted:
         players = defaultdict(list)
         for game, player in connection.execute(SEATED, {"games": [each.id for each in counted]}):
@@ -76,7 +78,8 @@ def catch_up(connection: Connection, games: int) -> bool:
 
 def _outcome_of(connection: Connection, game: str) -> Outcome | None:
     stored = connection.scalar(select(outcomes.c.outcome).where(outcomes.c.game == game))
-    return None if stored is None else Outcome.model_validate_json(stored)
+    with parsing(connection):
+        return None if stored is None else Outcome.model_validate_json(stored)
 
 
 def _replace(connection: Connection, old: Sequence[Outcome], new: Sequence[Outcome]) -> None:
