@@ -11,7 +11,7 @@ from ghostroom_shared.passwords import FOLDER, write_password_file
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import RIGHTS
-from ghostroom_shared.topics import LARGEST_MESSAGE
+from ghostroom_shared.topics import KIB, LARGEST_MESSAGE
 
 INSTALL_MOSQUITTO = "sudo apt install mosquitto (or: brew install mosquitto)"
 DAEMON_FOLDERS = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin")  # not on an ordinary user's PATH
@@ -20,6 +20,7 @@ PLUGIN_FOLDERS = ("lib", "lib64", "lib/*-linux-*", "lib/mosquitto")
 PLUGIN_NAMES = ("mosquitto_dynamic_security.so", "mosquitto_dynamic_security.dylib")
 CONNECTIONS = 64  # on each listener
 QUEUED_MESSAGES = 1000  # for a client that does not read; it misses the rest
+MEMORY = 256 * KIB * KIB  # since QoS 0 is queued by number, whatever its size
 
 
 def find_mosquitto() -> str | None:
@@ -48,6 +49,7 @@ def mosquitto_config(listener: str, guards: tuple[Path, Path] | None = None) -> 
         "set_tcp_nodelay true",
         f"max_packet_size {LARGEST_MESSAGE}",
         f"max_queued_messages {QUEUED_MESSAGES}",
+        f"memory_limit {MEMORY}",
         "log_dest stderr",
         "log_type error",
         f"listener {listener}",

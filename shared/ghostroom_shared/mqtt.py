@@ -24,8 +24,9 @@ log = logging.getLogger(__name__)
 
 KEEPALIVE_SECONDS = 10
 RECONNECT_SECONDS = (0.1, 0.4)  # at first and at most; paho's own back-off grows to two minutes
-# A message counts once for each KiB or part of one. The burst has room for a whole update of MicroPython.
-DEVICE_RATE, DEVICE_BURST = 200, 2000
+# A message counts once for each KiB or part of one. A device asks for an update's next piece only when it has
+# stored the last, so it stays below this. A greater burst would be that much longer in everybody's way.
+DEVICE_RATE, DEVICE_BURST = 200, 400
 RATIONED_DEVICES = 1000  # far more than have accounts; only on a house's broker can names be made up
 
 # On a topic with refusals, the key is a sender.
@@ -45,7 +46,7 @@ class MqttWire:
         self._is_delivering = False
         self._rations: dict[str, Ration] = {}
         self._on_flood: Callable[[str], None] | None = None
-        self._flood_reports = Ration(rate=10, burst=10)
+        self._flood_reports = Ration(rate=5, burst=1)
         self._log = SparingLog(log)
         self._greeters: list[Callable[[], None]] = []
         self.connected = asyncio.Event()

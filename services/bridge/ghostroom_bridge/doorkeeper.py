@@ -56,6 +56,7 @@ class Doorkeeper:
         self._clock.after(SHUT_OUT_SECONDS, lambda: self._shut_out.remove(unit))
         self._send(corrections({unit: ""}, {}))
         self._confirmed = None
+        log.warning("%s is shut out for %d seconds.", unit, SHUT_OUT_SECONDS)
 
     def _passwords(self) -> Mapping[str, str]:
         return {unit: password for unit, password in self._stored().items() if unit not in self._shut_out}
