@@ -16,6 +16,7 @@ class Backups:
     def __init__(self, safe: Safe, uploads: Path) -> None:
         self._safe = safe
         self._uploads = uploads
+        self._uploaded: Backup | None = None
         self._clear_uploads()
 
     async def kept(self) -> list[Backup]:
@@ -27,18 +28,15 @@ class Backups:
     async def take(self) -> Backup:
         return await asyncio.to_thread(self._safe.take)
 
-    async def file(self, name: str) -> Path:
+    async def find(self, name: str) -> Backup:
         """A name is only ever compared, so it cannot lead to another file."""
-        for file in (*(backup.file for backup in await self.kept()), *self._uploads.glob("*")):
-            if file.name == name:
-                return file
+        for backup in (*await self.kept(), self._uploaded):
+            if backup and backup.file.name == name:
+                return backup
         raise Refused("not_found", "That backup is no longer here.")
 
-    async def examine(self, name: str) -> Backup:
-        return await asyncio.to_thread(self._safe.examine, await self.file(name))
-
     async def restore(self, name: str) -> None:
-        await asyncio.to_thread(self._safe.restore, await self.file(name))
+        await asyncio.to_thread(self._safe.restore, (await self.find(name)).file)
         self._clear_uploads()
 
     async def receive(self, upload: BinaryIO) -> Backup:
@@ -47,12 +45,14 @@ class Backups:
         file = self._uploads / f"upload-{secrets.token_hex(8)}"
         try:
             await asyncio.to_thread(_store, upload, file)
-            return await asyncio.to_thread(self._safe.examine, file)
+            self._uploaded = await asyncio.to_thread(self._safe.examine, file)
         except BaseException:
             file.unlink(missing_ok=True)
             raise
+        return self._uploaded
 
     def _clear_uploads(self) -> None:
+        self._uploaded = None
         shutil.rmtree(self._uploads, ignore_errors=True)
 
 

@@ -54,15 +54,14 @@ async def upload(request: Request, visit: ThisVisit, backups: Kept) -> Response:
 
 @router.get("/{name}")
 async def download(backups: Kept, name: str) -> Response:
-    return FileResponse(await backups.file(name), filename=name, headers={"Cache-Control": "no-store"})
+    backup = await backups.find(name)
+    dated = f"ghostroom-{backup.taken.astimezone():%Y-%m-%d-%H%M}{backup.file.suffix}"
+    return FileResponse(backup.file, filename=dated, headers={"Cache-Control": "no-store"})
 
 
 @router.get("/{name}/restore")
 async def ask_to_restore(visit: ThisVisit, backups: Kept, name: str) -> Response:
-    try:
-        return visit.page("admin/backups/restore", backup=await backups.examine(name))
-    except Refused as refusal:
-        return await _shelf(visit, backups, refusal)
+    return visit.page("admin/backups/restore", backup=await backups.find(name))
 
 
 @router.post("/{name}/restore")
