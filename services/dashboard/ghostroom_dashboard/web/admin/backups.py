@@ -26,7 +26,7 @@ Kept = Annotated[Backups, Depends(_backups)]
 @router.get("")
 async def shelf(visit: ThisVisit, backups: Kept, taken: str = "", restored: str = "") -> Response:
     if restored == THIS_RUN:
-        return visit.page("admin/backups/restoring", 202, run=THIS_RUN)
+        return _restoring(visit)
     return await _shelf(visit, backups, taken=taken, restored=bool(restored))
 
 
@@ -70,8 +70,15 @@ async def restore(visit: ThisVisit, backups: Kept, name: str) -> Response:
         await backups.restore(name)
     except Refused as refusal:
         return await _shelf(visit, backups, refusal)
-    # No redirect: by the time that a browser had followed it, the dashboard might be away.
-    return visit.page("admin/backups/restoring", 202, run=THIS_RUN)
+    return _restoring(visit)
+
+
+def _restoring(visit: Visit) -> Response:
+    """No redirect: by the time that a browser had followed it, the dashboard might be away."""
+    onward = f"/admin/backups?restored={THIS_RUN}"
+    response = visit.page("admin/backups/restoring", 202, onward=onward)
+    response.headers["Location"] = onward
+    return response
 
 
 async def _shelf(
