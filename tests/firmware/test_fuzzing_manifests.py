@@ -48,8 +48,9 @@ async def test_a_signed_manifest_is_refused_with_a_reason_or_gives_only_the_file
             assert (hand.boot, hand.against_contract) == (boot, []), text
             if attempt.phase == "ready":
                 results["ready"] += 1
+                signed = text.replace(b"\\", b"")  # MicroPython reads an unknown escape as its letter
                 for content in in_the_spare_slot(hand).values():
-                    assert hashlib.sha256(content).hexdigest().encode() in text
+                    assert hashlib.sha256(content).hexdigest().encode() in signed
             else:
                 assert attempt.outcome, text
                 assert attempt.outcome[1] != reasons.UPDATER_BROKEN, (
