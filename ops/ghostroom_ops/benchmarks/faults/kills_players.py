@@ -52,6 +52,7 @@ class Player:
         self.deeds: Counter[Deed] = Counter()
         self.trips: list[Trip] = []
         self._token, self._name, self._luck = token, name, luck
+        self._has_joined = False  # to ask again would seat a namesake
         self._socket: ClientConnection | None = None
         self._regions: dict[str, str] = {}
         self._under_way: dict[str, float] = {}  # when each trip began
@@ -135,7 +136,7 @@ class Player:
         if layout == "absent":
             return []
         if layout == "lobby" and self._name not in self._regions["seats"]:
-            return [{"kind": "join", "name": self._name, "guest": True}]
+            return [] if self._has_joined else [{"kind": "join", "name": self._name, "guest": True}]
         if layout == "ending":
             waits = self.habit == "leaves" or (self.habit == "awaits awards" and not self._shows_awards)
             return [] if waits else self._buttons("moves", "start_game")
@@ -150,7 +151,10 @@ class Player:
 
     async def _tap(self, tap: Tap) -> None:
         began = monotonic()
-        if await self._send(**tap) and (action := tap.get("action")):
+        if not await self._send(**tap):
+            return
+        self._has_joined = True
+        if action := tap.get("action"):
             self.deeds[deed(action)] += 1
             move = action.get("answer", {}).get("move", action["kind"])
             if service := {"start_game": "deck", "spin": "bridge", "stop_game": "scoring"}.get(move):
