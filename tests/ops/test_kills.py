@@ -42,12 +42,14 @@ def test_nothing_is_lost_or_doubled_through_kills_of_every_process(survivors):
 
 
 A_CHOICE = "SELECT min(position) FROM entries WHERE command LIKE '%\"truth\"%' OR command LIKE '%\"dare\"%'"
-AGAIN = "SELECT position + 100000, entry, 'again', command FROM entries WHERE position IN"
+# The log is left without a gap, or it would not even be opened.
+STEP_BEFORE = "SELECT entry FROM entries AS earlier WHERE earlier.position = entries.position - 1"
+AGAIN = "SELECT NULL, entry, 'again', command FROM entries WHERE position IN"
 POINTS_TWICE = "json_insert(points, '$[#]', json_extract(points, '$[0]'))"
 SABOTAGE = {
     "a move gone from the log": (
         "rules",
-        "DELETE FROM entries WHERE command LIKE '%\"spun\"%'",
+        f"UPDATE entries SET entry = ({STEP_BEFORE}) WHERE command LIKE '%\"spun\"%'",
         "lost",
         "log",
     ),
