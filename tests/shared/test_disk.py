@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from ghostroom_shared import topics
-from ghostroom_shared.contracts.commands import PauseGame
+from ghostroom_shared.contracts.commands import PauseGame, SitOut
 from ghostroom_shared.contracts.inventory import Calibrate, Pair
 from ghostroom_shared.contracts.log import Pull
 from ghostroom_shared.contracts.prompts import Chosen, Grab
@@ -105,12 +105,17 @@ def test_no_card_is_shown_and_no_seat_drawn_until_that_is_stored(room):
     assert room.heard(topics.SHOW, "other")
 
 
-def test_a_follower_without_room_tries_once_a_second_and_skips_nothing(room):
+def test_a_follower_without_room_tries_once_a_second_and_skips_nothing(room, monkeypatch):
+    monkeypatch.setattr("ghostroom_rules.service.PAGE_SIZE", 20)
     with pragma(database(room, "scoring"), "query_only=ON"):
-        began = room.clock.now()
         game = room.win_at_finger().game
-        room.wait(5)
-        assert len(room.heard(topics.PULL, "scoring")) <= 2 * (room.clock.now() - began)
+        room.start_game("grab", table="busy")
+        before = len(room.heard(topics.PULL, "scoring"))
+        for move in range(20):
+            room.do(SitOut(game=room.tables["busy"].game.id, seat=0, out=move % 2 == 0), table="busy")
+            room.wait(0.15)
+        tries = [pull for pull in room.heard(topics.PULL, "scoring")[before:] if pull.after == 0]
+        assert 1 <= len(tries) <= 4
     room.wait(2)
     assert len(room.sheet(game.id).rows) == len(room.finished_game().rounds)
 
@@ -232,7 +237,7 @@ def test_screens_and_an_unlocked_parent_outlast_damage_to_the_seats_and_the_pin(
     room.start_game("finger")
     room.wait(2)
     database(room, "dashboard").dispose()
-    for table in ("hosts", "pin"):
+    for table in ("sqlite_autoindex_hosts_1", "pin"):
         scribble_on(room.settings.data_dir / "dashboard.db", table)
     room.dashboard.seating._known.clear()
     assert OpenPage(room, "table", "phone").html
