@@ -55,6 +55,7 @@ def inspect(folder: Path) -> tuple[dict[ServiceName, str], Counts]:
                 raise Flaw(f"{service}.db refers to rows that it does not have")
             if service in FOLLOWERS:
                 cursors[service] = only_value(database, "SELECT position FROM cursor", int)
+                _must_not_be_ahead_of(cursors[service], service, database)
             if service == "rules":
                 counts = counts.but(entries=only_value(database, "SELECT count(*) FROM entries", int))
             if service == "dashboard":
@@ -92,6 +93,15 @@ def _must_be_ours(service: ServiceName, database: sqlite3.Connection) -> str:
     if not is_plain or (revision == revisions_of(service)[-1] and columns != _columns_of(service)):
         raise Flaw(f"{service}.db does not have the tables that it should")
     return revision
+
+
+def _must_not_be_ahead_of(cursor: int, follower: ServiceName, database: sqlite3.Connection) -> None:
+    """It would come upon a game that it already has, and stop there for good. An id ends in its position."""
+    if "reread" in tables_in(database):
+        cursor = max(cursor, only_value(database, "SELECT position FROM reread", int))
+    later = "SELECT 1 FROM games WHERE CAST(substr(id, instr(id, '-') + 1) AS INTEGER) > ?"
+    if database.execute(later, (cursor,)).fetchone():
+        raise Flaw(f"{follower}.db has games that it says it has yet to read")
 
 
 def _columns_in(database: sqlite3.Connection) -> set[tuple[str, str, bool]]:

@@ -20,6 +20,9 @@ from ghostroom_dashboard.store import admitted, pin
 from ghostroom_deck.library import Library
 from ghostroom_ops.backups.databases import Flaw, file_of, reading
 from ghostroom_ops.backups.folders import is_lack_of_space
+from ghostroom_ops.backups.inspection import FOLLOWERS
+from ghostroom_ops.soundness import position_in
+from ghostroom_rules.service import PAGE_SIZE
 from ghostroom_rules.store import room
 from ghostroom_shared.contracts.values import ServiceName
 
@@ -53,6 +56,10 @@ def renew(folder: Path, replacing: Path) -> None:
         Players(dashboard.database)
         with dashboard.database.begin() as connection:
             _settle_the_pin(connection, *_the_pin_in(replacing))
+    with _store("rules", folder) as rules:
+        unread = min(position_in(follower, folder) or 0 for follower in FOLLOWERS)
+        for after in range(unread, rules.head, PAGE_SIZE):
+            rules.page(after, PAGE_SIZE)
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def room_is_damaged() -> Refused:
 
 
 def space_for_a_backup(folder: Path) -> int:
-    """The copies, and the zip that they go into. It is usually a tenth of their size."""
+    """The copies, and the zip that they go into. It is usually a fifth of their size."""
     return sum(file.stat().st_size for file in files_in(folder)) * 3 // 2
 
 

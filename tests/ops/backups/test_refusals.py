@@ -86,6 +86,11 @@ CHANGES = [
     ("other code", lambda parts: parts.run("deck", "ALTER TABLE bans ADD boo AS (1)")),
     ("other code", lambda parts: parts.run("deck", "ALTER TABLE bans ADD boo check(1)")),
     ("another room", lambda parts: parts.run("deck", "UPDATE games SET id = 'boo' || id")),
+    ("yet to read", lambda parts: parts.run("deck", "UPDATE cursor SET position = 0")),
+    (
+        "rules.db holds something",
+        lambda parts: parts.run("rules", "UPDATE entries SET entry = '{}' WHERE rowid = 2"),
+    ),
     ("more of the log", lambda parts: parts.run("scoring", "UPDATE cursor SET position = 99999")),
     ("there once", lambda parts: parts.run("deck", "INSERT INTO cursor VALUES (0)")),
     ("rows that it does not have", lambda parts: parts.run("dashboard", "DELETE FROM games")),

@@ -61,6 +61,7 @@ def test_a_room_that_has_only_cards_can_be_backed_up(folder, tmp_path):
     (tmp_path / "cards").mkdir()
     shutil.copy(folder / "deck.db", tmp_path / "cards")
     sql(tmp_path / "cards", "deck", "UPDATE cursor SET position = 0")
+    sql(tmp_path / "cards", "deck", "DELETE FROM games")
     sql(tmp_path / "cards", "deck", "INSERT INTO bans VALUES ('boo')")
     new = restored(FolderSafe(tmp_path / "cards").take().file, tmp_path / "new")
     assert sql(new, "deck", "SELECT * FROM bans") == [("boo",)]
