@@ -15,7 +15,7 @@ NAMES = ("Ann", "Ben", "Cat", "Dan", "Eve", "Fay", "Gus", "Hal")
 PATIENCE_SECONDS = 1.2
 
 # How much each button tempts, beside an ordinary one's 1. Seats stay with the screens that joined.
-WHIMS = {"undo": 1, "pause_game": 0.6, "sit_out": 0.1, "stop_game": 0.04, "close_table": 0.15}
+WHIMS = {"undo": 1, "pause_game": 0.6, "sit_out": 0.1, "stop_game": 0.04, "close_table": 1}
 WHIMS |= {"choose_game": 0.1, "move_seat": 0.2, "stand_up": 0.05}
 MOVES = {"joker": 0.6, "swap": 0.4, "host_swap": 0.2, "refuse": 0.1, "gather": 0.3}
 MOVES |= {"verdict True": 0.5, "verdict False": 0.15}
@@ -81,6 +81,8 @@ class Family:
         if isinstance(scene.question, Pause) and scene.question.why == "too_few":
             back = [tap for tap in page.buttons("menu") if tap.get("action", {}).get("out") is False]
             return self._pick(back, {})
+        if scene.game.ending and scene.host and self._luck.random() < 0.4:
+            return self._pick(page.buttons("tools") + page.buttons("menu"), WHIMS, otherwise=0)
         return self._pick(page.buttons("moves"), MOVES, or_none=0.3)
 
     def _gather(self, page: Page, scene: Scene) -> Tap | None:
@@ -89,6 +91,8 @@ class Family:
             return {"kind": "join", "name": mine[0]}
         if missing or not scene.host:
             return None
+        if self._storm.is_raging and self._luck.random() < 0.06:
+            return self._pick(page.buttons("menu"), {"close_table": 1}, otherwise=0)
         if self._choices:
             self._choices -= 1
             options = [tap for tap in page.buttons("stage") + page.buttons("dialogs") if self._suits(tap)]

@@ -69,6 +69,9 @@ class Network:
 
     def carry(self, path: str, payload: bytes) -> None:
         self.traffic.append((path, payload))
+        self.deliver(path, payload)
+
+    def deliver(self, path: str, payload: bytes) -> None:
         if path not in self.listeners:
             self.listeners[path] = [
                 (name, pattern)

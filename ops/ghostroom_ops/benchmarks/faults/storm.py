@@ -10,6 +10,7 @@ from ghostroom_ops.benchmarks.faults.five import SERVICES
 from ghostroom_ops.benchmarks.faults.network import FakeClock, Network, Plug, Step
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
+from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.process import Closeable, Surroundings
 from ghostroom_shared.settings import Settings
@@ -17,6 +18,7 @@ from ghostroom_shared.settings import Settings
 BROKER = "broker"
 RECONNECT_SECONDS = 0.3
 LATEST_SECONDS = (1, 3, 3, 6, 12)  # for a straggler; the last outlives a round and the courier's patience
+HAUNTED = (topics.TABLE.path(""), topics.COMMAND.path(""), topics.PREFIX)
 
 # Most steps are probes and repetitions, so crashes would seldom fall near a commit if all were alike.
 RISKS = {"between steps": 0.0005, "before a commit": 0.02, "after a commit": 0.015, "while telling": 0.015}
@@ -62,6 +64,7 @@ class Process(Plug):
             self.after(RECONNECT_SECONDS, self.connect)
         elif not self.is_connected:
             self.is_connected = True
+            self._storm.haunt(topics.TABLE.path(""))  # now it does most harm: nothing newer is known
             for greet in self._greeters:
                 self.after(0, greet)
 
@@ -90,6 +93,7 @@ class Storm:
         for name in SERVICES:
             self.clock.after(luck.random() / 5, partial(self._revive, name))
         self._step_wall_clock()
+        every(self.clock, 0.5, lambda: self.haunt(luck.choice(HAUNTED)))
 
     def note(self, event: str) -> None:
         self.diary.append((self.clock.now(), event))
@@ -120,6 +124,14 @@ class Storm:
             process.connect()
 
         process.run(build)
+
+    def haunt(self, topic: str) -> None:
+        """A copy of any earlier message arrives, however long ago that was sent."""
+        if not self.is_raging or self._luck.random() < 0.5:
+            return
+        if earlier := [each for each in self.network.traffic if each[0].startswith(topic)]:
+            self.counts["late messages"] += 1
+            self.network.deliver(*self._luck.choice(earlier))
 
     def stop(self, name: str) -> None:
         """With no chance to tidy up."""

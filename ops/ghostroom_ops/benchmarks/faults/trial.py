@@ -91,6 +91,8 @@ def _weather(storm: Storm, witness: Witness, family: Family, luck: Random, lengt
             or (has_ended() if to_an_ending else len(witness.log) >= moves)
         )
     )
+    if has_ended() and luck.random() < 0.4:  # time to undo the ending, play again or close the table
+        clock.advance(1.5)
     storm.calm()
     calm_at = clock.now()
     if luck.random() < 0.2:  # no table waits for scoring
