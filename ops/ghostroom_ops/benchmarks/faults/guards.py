@@ -125,6 +125,16 @@ GUARDS = {
         ("second draw", "second race"),
         ("bridge.store:Store.begin", "with self.database", "self.forget(table)\n    with self.database"),
     ),
+    "timers that ignore the wall clock": _guard(
+        "stuck",
+        (
+            "bridge.turn:Turn.next",
+            "self._timer = self.around.clock.after(max(seconds, 0), step)",
+            "wall = lambda: self.around.clock.wall().timestamp(); due = wall() + seconds; "
+            "ring = lambda: step() if wall() > due - 0.1 else self.next(due - wall(), step); "
+            "self._timer = self.around.clock.after(max(seconds, 0), ring)",
+        ),
+    ),
     "the ignoring of older states": _guard(
         "went back", (f"{TABLES}._on_state", "known.position > state.position", "False")
     ),

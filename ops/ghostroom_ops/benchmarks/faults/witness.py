@@ -95,7 +95,7 @@ class Witness:
             self._positions[screen] = before and float("inf")
             return
         if position < before:
-            self.report("went back", f"{screen.browser} was shown position {position} after {before}")
+            self.report("went back", f"{screen.browser} was shown position {position} after a later one")
         self._positions[screen] = position
         if position != before and not is_picture_of(self.log.get(position), scene):
             self.report("lost", f"{screen.browser} was shown a position {position} that the log has not")
