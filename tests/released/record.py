@@ -1,22 +1,34 @@
-"""Plays an evening and keeps what it stored. Run it with a release's own code, from that release's checkout:
+"""Plays an evening and keeps what it stored, in a folder named for the version. Run it once for a release:
 
-PYTHONPATH=. python THIS_FILE FOLDER
+python -m tests.released.record
 """
 
 import json
-import sqlite3
-import sys
+import tarfile
 from contextlib import closing
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ghostroom_ops.stored import stored_history
+import httpx
+import psutil
+
+from ghostroom_bridge.shelf import Shelf
+from ghostroom_ops.device_port import SAVED_FILE, bridge_store
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.cards import FRIENDS
 from ghostroom_shared.contracts.devices import Echo
 from ghostroom_shared.contracts.prompts import Grab
+from ghostroom_shared.network import free_port
+from tests.released.showing import shown_by
+from tests.support.logins import enrol
+from tests.support.parent import PIN, Parent
+from tests.support.processes import exported, ghostroom, ghostroom_play
 from tests.support.room import Room
 from tests.support.screen import OpenPage
+from tests.support.unit import Voice
+
+LEFT_OUT = ("mosquitto.conf", "spare")  # one names the recording machine's paths, and one is only filling
 
 
 def gather(room, game):
@@ -91,28 +103,54 @@ def racing(room):
     assert tv.table.game.board["last"]["taken"]
 
 
+def housekeeping(room, parent):
+    """One of each thing that a parent can store."""
+    mia = parent.api("GET", "/players?q=Mia")["players"][0]
+    parent.api("PUT", f"/players/{mia['id']}", json={"name": "Mia 🦊", "age": 10, "language": "de"})
+    twin, gone = (parent.api("POST", "/players", 201, json={"name": name})["id"] for name in ("Mai", "Tom"))
+    parent.api("POST", f"/players/{twin}/merge", json={"into": mia["id"]})
+    parent.api("DELETE", f"/players/{gone}", 204)
+    game = parent.api("GET", "/games")["games"][0]
+    parent.api("PATCH", f"/games/{game['id']}", json={"started": "2025-12-24T17:00:00Z"})
+    card = {"truth": "Who snores?", "dare": "Purr.", "penalty": "Grüß die Lampe."}
+    parent.api("POST", "/cards", 201, json=card | {"pack_name": "Ours"})
+    parent.api("PUT", "/cards/everyone-02", json=card | {"truth": "Who hums?"})
+    parent.api("POST", "/cards/everyone-01/ban")
+    table = next(table for table in room.tables.values() if table.setup.game == "finger")
+    Voice(room, "hand").set_up(100, 700, 3000, table=table.id, who=[each.id for each in table.setup.players])
+
+
 def record(data_dir, folder):
     with closing(Room(data_dir)) as room:
         truth_or_dare(room)
         racing(room)
         room.wait(0.5)
-        games = [game.id for game in room.dashboard.history.all()]
-        games += [table.game.id for table in room.tables.values()]
-        shown = {
-            "tables": [table.as_json() for table in room.tables.values()],
-            "sheets": [room.sheet(game).as_json() for game in games],
-        }
-    with stored_history(data_dir) as history:
-        exported = "".join(game.model_dump_json() + "\n" for game in history.all())
-    (folder / "export.jsonl").write_text(exported, encoding="utf-8")
-    (folder / "shown.json").write_text(json.dumps(shown) + "\n", encoding="utf-8")
-    for file in data_dir.glob("*.db"):
-        with closing(sqlite3.connect(file)) as database:
-            if file.stem == "bridge":
-                database.execute("DELETE FROM releases")  # copies of the firmware, and most of the bytes
-            (folder / f"{file.stem}.sql").write_text("\n".join(database.iterdump()) + "\n", encoding="utf-8")
+        housekeeping(room, Parent(room))
+        room.wait_until(lambda: any(table.prompt.question.kind == "pause" for table in room.tables.values()))
+    logins = {"device": enrol(data_dir, "hand-1")}
+    with bridge_store(data_dir) as bridge:
+        Shelf(bridge.database).key()  # which set-up gives to a device
+    (data_dir / SAVED_FILE).write_text(str(free_port()))
+    # As a power cut leaves it: with locks, and with the token only in a journal.
+    with ghostroom_play(data_dir) as running:
+        session = httpx.post(running.url + "/api/session", json={"pin": PIN}, trust_env=False)
+        logins["token"] = session.json()["token"]
+        assert ghostroom("backup", folder / "room.ghostroom", "--data-dir", data_dir).returncode == 0
+        children = running.children
+        running.process.kill()
+        psutil.wait_procs(children, timeout=10)
+    with tarfile.open(folder / "folder.tar.xz", "w:xz") as archive:
+        for file in sorted(data_dir.iterdir()):
+            if file.name not in LEFT_OUT:
+                archive.add(file, file.name)
+    kept = {"logins": logins, "exported": exported(data_dir)}
+    with closing(Room(data_dir)) as room:
+        kept["shown"] = shown_by(room)
+    (folder / "room.json").write_text(json.dumps(kept) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
+    release = Path(__file__).parent / version("ghostroom")
+    release.mkdir()
     with TemporaryDirectory() as scratch:
-        record(Path(scratch), Path(sys.argv[1]))
+        record(Path(scratch), release)

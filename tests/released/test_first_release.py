@@ -1,4 +1,4 @@
-"""`first/` is an evening as commit bf7d1ae stored, exported and showed it. record.py made it."""
+"""`first/` is an evening as commit bf7d1ae stored, exported and showed it."""
 
 import json
 import sqlite3
@@ -12,6 +12,7 @@ from ghostroom_ops.cli import app
 from ghostroom_ops.stored import stored_history
 from ghostroom_shared.contracts.presets import preset_of
 from ghostroom_shared.contracts.values import LANGUAGES
+from tests.released.showing import as_far_as
 from tests.support.family import answer, gather, next_race, play_to_a_win, settle
 from tests.support.markup import Markup
 from tests.support.parent import Parent
@@ -37,16 +38,6 @@ def room(data_dir):
     with closing(Room(data_dir)) as room:
         room.wait(1.5)
         yield room
-
-
-def as_far_as(old, new):
-    """`new`, less the fields that it has gained."""
-    match old, new:
-        case dict(), dict():
-            return {key: as_far_as(old[key], value) for key, value in new.items() if key in old}
-        case list(), list() if len(old) == len(new):
-            return list(map(as_far_as, old, new))
-    return new
 
 
 def export(data_dir):

@@ -1,0 +1,84 @@
+"""Each release's own data folder and backup, as record.py kept them. They are never recorded again.
+
+The keys and passwords in them were made for this, and open nothing else.
+"""
+
+import json
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import pytest
+
+from ghostroom_ops.device_port import SAVED_FILE
+from ghostroom_shared.network import free_port
+from tests.released.showing import as_far_as, shown_by
+from tests.support.family import next_race, play_to_a_win, settle
+from tests.support.logins import gets_in
+from tests.support.processes import exported, ghostroom, ghostroom_play, until
+from tests.support.room import Room
+from tests.support.screen import OpenPage
+
+RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/room.json"))
+
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+@pytest.fixture
+def kept(release):
+    return json.loads((release / "room.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def folder(release, tmp_path):
+    with tarfile.open(release / "folder.tar.xz") as archive:
+        archive.extractall(tmp_path / "room", filter="data")
+    return tmp_path / "room"
+
+
+def must_be_whole(data_dir, kept):
+    assert as_far_as(kept["exported"], exported(data_dir)) == kept["exported"]
+    with closing(Room(data_dir)) as room:
+        assert as_far_as(kept["shown"], shown_by(room)) == kept["shown"]
+        for table in list(room.tables.values()):
+            play_on(room, table)
+        room.wait(1)
+        assert [game.ended for game in room.dashboard.history.all()] == ["won"] * 4
+
+
+def play_on(room, table):
+    tv = OpenPage(room, table.id, f"{table.setup.game} host", "tv")
+    pages = [tv.phone("mia's"), tv.phone("opa's"), tv]
+    assert [page.screen.attachment.seats for page in pages] == [(0,), (1,), (2,)]
+    if table.setup.game == "finger":
+        tv.act("verdict", done=True)
+        play_to_a_win(tv, pages)
+    while not tv.table.game.ending:
+        if tv.table.prompt.question.kind == "pause":
+            tv.act("resumed")
+        for friend in next_race(tv).right:
+            tv.pad.press(2, friend)
+        settle(tv)
+
+
+def test_its_folder_opens_whole_and_lets_in_its_device_and_its_token(folder, kept, mosquitto_program):
+    port = free_port()
+    (folder / SAVED_FILE).write_text(str(port))  # the recorded one may be taken here
+    with ghostroom_play(folder) as room:
+        token = {"Authorization": f"Bearer {kept['logins']['token']}"}
+        assert httpx.get(room.url + "/api/players", headers=token, trust_env=False).status_code == 200
+        until(lambda: gets_in(port, *kept["logins"]["device"]))
+    must_be_whole(folder, kept)
+
+
+def test_its_backup_restores_the_same_room(release, folder, kept, tmp_path):
+    done = ghostroom("restore", release / "room.ghostroom", "--data-dir", tmp_path / "new")
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "new" / SAVED_FILE).read_text().strip() == (folder / SAVED_FILE).read_text()
+    with closing(Room(tmp_path / "new")) as room:
+        for table in kept["shown"]["tables"]:  # a restore gives each prompt a new name
+            name = room.tables[table["id"]].prompt.id
+            assert name != table["prompt"]["id"]
+            table["prompt"]["id"] = name
+    must_be_whole(tmp_path / "new", kept)
