@@ -74,6 +74,8 @@ def rigged(storm: Storm, luck: Random) -> Iterator[None]:
         stack.enter_context(patch("ghostroom_shared.storage.create_engine", engine))
         stack.enter_context(patch("ghostroom_bridge.shelf.built_in", _built_in))
         stack.enter_context(patch("ghostroom_bridge.registry.STATUS_SECONDS", 60))  # there is no hardware
+        stack.enter_context(patch("ghostroom_dashboard.pin.Pin.admits", lambda *_: False))  # nor a PIN
+        stack.enter_context(patch("ghostroom_shared.storage._migrate", lambda *_: None))  # done beforehand
         stack.enter_context(patch("ghostroom_shared.bus.read", read_once))
         stack.enter_context(patch.object(SQLiteDialect_pysqlite, "do_commit", commit))
         yield
@@ -85,8 +87,8 @@ def short_games(luck: Random) -> Iterator[None]:
 
     And with fewer probes of a screen's clock, which would otherwise be most of what is said.
     """
-    to_win, action_cards = luck.choice(((1, 4), (2, 10)))
-    some = luck.sample(grab_cards.deck(), luck.randint(3, 5))
+    to_win, action_cards = luck.choice(((1, 4), (1, 4), (2, 10)))
+    some = luck.sample(grab_cards.deck(), luck.randint(2, 4))
     with (
         patch("ghostroom_rules.games.finger.CARDS_TO_WIN", to_win),
         patch("ghostroom_deck.action_cards.DECK_SIZE", action_cards),

@@ -15,7 +15,7 @@ from ghostroom_ops.benchmarks.faults.trial import Trial, play
 from ghostroom_ops.benchmarks.faults.witness import Violation
 from ghostroom_ops.benchmarks.findings import Findings
 
-MOST_TO_CATCH = 500  # seeds
+MOST_TO_CATCH = 1000  # seeds
 LISTED = 10  # of the seeds that fail
 
 Catch = tuple[int, Violation]

@@ -82,8 +82,8 @@ def _weather(storm: Storm, witness: Witness, family: Family, luck: Random, lengt
             clock.advance(0.1)
 
     # A storm that ends with a game leaves nothing to come after the log's last entry, if that is lost.
-    moves, end = luck.randint(8, 20) * length, clock.now() + STORM_SECONDS * length
-    to_an_ending = luck.random() < 0.3
+    moves, end = luck.randint(7, 15) * length, clock.now() + STORM_SECONDS * length
+    to_an_ending = luck.random() < 0.2
     silence = luck.choice((6, 6, 15))  # ends it too, before a crash or a whim can free a table that is stuck
     until(
         lambda: (
