@@ -17,7 +17,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.hardware import model_of
 from ghostroom_shared.inbox import NEWS, Inbox, Letter, Receive
-from ghostroom_shared.rations import Ration, SparingLog
+from ghostroom_shared.rations import Rate, Ration, SparingLog
 from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ KEEPALIVE_SECONDS = 10
 RECONNECT_SECONDS = (0.1, 0.4)  # at first and at most; paho's own back-off grows to two minutes
 # A message counts once for each KiB or part of one. A device asks for an update's next piece only when it has
 # stored the last, so it stays below this. A greater burst would be that much longer in everybody's way.
-DEVICE_RATE, DEVICE_BURST = 200, 400
+DEVICE_RATE = Rate(at_once=400, per_second=200)
 RATIONED_DEVICES = 1000  # far more than have accounts; only on a house's broker can names be made up
 
 # On a topic with refusals, the key is a sender.
@@ -46,7 +46,7 @@ class MqttWire:
         self._is_delivering = False
         self._rations: dict[str, Ration] = {}
         self._on_flood: Callable[[str], None] | None = None
-        self._flood_reports = Ration(rate=5, burst=1)
+        self._flood_reports = Ration(Rate(at_once=1, per_second=5))
         self._log = SparingLog(log)
         self._greeters: list[Callable[[], None]] = []
         self.connected = asyncio.Event()
@@ -124,10 +124,10 @@ class MqttWire:
         if device not in self._rations:
             if len(self._rations) >= RATIONED_DEVICES:
                 self._rations.clear()
-            self._rations[device] = Ration(DEVICE_RATE, DEVICE_BURST)
-        if self._rations[device].spend(1 + size // topics.KIB):
+            self._rations[device] = Ration(DEVICE_RATE)
+        if self._rations[device].take(1 + size // topics.KIB):
             return False
-        if self._flood_reports.spend():
+        if self._flood_reports.take():
             self._log.warning("%.100r sends more than a device may.", device)
             self._loop.call_soon_threadsafe(self._on_flood, device)
         return True

@@ -3,27 +3,45 @@
 import logging
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
-WARNINGS_AT_ONCE = 10
-WARNINGS_A_SECOND = 1 / 60
+
+class Rate(NamedTuple):
+    at_once: float
+    per_second: float
+
+
+WARNINGS = Rate(10, 1 / 60)
 
 
 class Ration:
-    """Saves up `rate` a second, to at most `burst`."""
+    """Fills up at a steady rate. Who cannot wait `take`s from it; who can `spend`s, and may overdraw it."""
 
-    def __init__(self, rate: float, burst: float, now: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, rate: Rate, now: Callable[[], float] = time.monotonic) -> None:
         self._rate = rate
-        self._burst = burst
         self._now = now
-        self._left = burst
-        self._counted_at = now()
+        self._left, self._counted_at = rate.at_once, now()
 
-    def spend(self, amount: float = 1) -> bool:
-        """False, and nothing is spent, if less than that is left."""
+    @property
+    def is_full(self) -> bool:
+        return not self.wait_for(self._rate.at_once)
+
+    def wait_for(self, amount: float = 1) -> float:
+        """The seconds until that much is there."""
         now = self._now()
-        self._left = min(self._burst, self._left + (now - self._counted_at) * self._rate)
+        self._left = min(self._rate.at_once, self._left + (now - self._counted_at) * self._rate.per_second)
         self._counted_at = now
-        if self._left < amount:
+        return max(0, amount - self._left) / self._rate.per_second
+
+    def spend(self, amount: float = 1) -> float:
+        """Returns how long to wait before using it."""
+        wait = self.wait_for(amount)
+        self._left -= amount
+        return wait
+
+    def take(self, amount: float = 1) -> bool:
+        """False, and nothing is taken, if less than that is left."""
+        if self.wait_for(amount):
             return False
         self._left -= amount
         return True
@@ -34,13 +52,23 @@ class SparingLog:
 
     def __init__(self, log: logging.Logger, now: Callable[[], float] = time.monotonic) -> None:
         self._log = log
-        self._ration = Ration(WARNINGS_A_SECOND, WARNINGS_AT_ONCE, now)
+        self._ration = Ration(WARNINGS, now)
         self._left_out = 0
 
     def warning(self, message: str, *arguments: object) -> None:
-        if not self._ration.spend():
+        if spared := self._spared(message):
+            self._log.warning(spared, *arguments)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        """For the log of a library, which does not call `warning`."""
+        if record.levelno >= logging.WARNING:
+            record.msg = self._spared(str(record.msg))
+        return bool(record.msg)
+
+    def _spared(self, message: str) -> str | None:
+        if not self._ration.take():
             self._left_out += 1
-            return
+            return None
         more = f" ({self._left_out} more such warnings were left out.)" if self._left_out else ""
         self._left_out = 0
-        self._log.warning(message + more, *arguments)
+        return message + more

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from ghostroom_dashboard import limits
-from ghostroom_dashboard.allowance import Allowance
 from ghostroom_dashboard.caretaker import ROUND_SECONDS
 from ghostroom_dashboard.speech.recordings import MOST_BYTES
 from ghostroom_dashboard.speech.speaker import MOST_WAITING
@@ -38,14 +37,6 @@ def open_from(room, address, browser):
     table = room.dashboard.open_table(browser, "grab", lambda _: None, address)
     room.wait(0)
     return table
-
-
-def test_an_allowance_gives_a_burst_and_then_its_rate_and_saves_up_no_more():
-    now = 0
-    allowance = Allowance(limits.Rate(at_once=3, per_second=2), lambda: now)
-    assert [allowance.spend() for _ in range(5)] == [0, 0, 0, 0.5, 1]
-    now = 1000
-    assert [allowance.spend() for _ in range(4)] == [0, 0, 0, 0.5]
 
 
 class TestTables:

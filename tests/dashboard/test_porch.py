@@ -6,7 +6,6 @@ from starlette.testclient import TestClient
 
 from ghostroom_dashboard import limits
 from ghostroom_dashboard.web.app import create_app
-from ghostroom_dashboard.web.door import largest_body
 from ghostroom_dashboard.web.hosts import is_own_host
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import load_settings
@@ -78,4 +77,3 @@ def test_only_a_backup_may_be_larger_than_other_uploads(parent):
     claimed = {"content-length": str(limits.LARGEST_BODY + 1)}
     assert parent.post("/admin/backups/upload", headers=claimed).status_code != 413
     assert parent.post("/admin/backups", headers=claimed).status_code == 413
-    assert largest_body("/api/backups/upload") == limits.LARGEST_BACKUP

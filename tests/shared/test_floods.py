@@ -9,7 +9,7 @@ import pytest
 from ghostroom_shared import topics
 from ghostroom_shared.inbox import NEWS, WAITING_FOR_A_SENDER, WAITING_IN_ALL, Inbox, Letter
 from ghostroom_shared.mqtt import MqttWire
-from ghostroom_shared.rations import WARNINGS_AT_ONCE, Ration, SparingLog
+from ghostroom_shared.rations import WARNINGS, Rate, Ration, SparingLog
 from ghostroom_shared.settings import BrokerAddress
 from ghostroom_shared.topics import KIB
 from tests.support.logins import login
@@ -49,27 +49,37 @@ def test_made_up_senders_fill_neither_the_memory_nor_the_room_for_news():
 
 def test_a_ration_comes_back_at_its_rate_but_not_beyond_its_burst():
     clock = FakeClock()
-    ration = Ration(10, 30, clock.now)
+    ration = Ration(Rate(at_once=30, per_second=10), clock.now)
     for seconds, allowed in [(0, 30), (1, 10), (1000, 30)]:
         clock.advance(seconds)
-        assert sum(ration.spend() for _ in range(100)) == allowed
+        assert sum(ration.take() for _ in range(100)) == allowed
+
+
+def test_who_overdraws_a_ration_is_told_how_long_to_wait():
+    clock = FakeClock()
+    ration = Ration(Rate(at_once=3, per_second=2), clock.now)
+    assert [ration.spend() for _ in range(5)] == [0, 0, 0, 0.5, 1]
+    assert not ration.is_full
+    clock.advance(1000)
+    assert ration.is_full
+    assert [ration.spend() for _ in range(4)] == [0, 0, 0, 0.5]
 
 
 def test_warnings_that_were_left_out_are_counted_in_the_next(caplog):
     clock = FakeClock()
     log = SparingLog(logging.getLogger(), clock.now)
-    for number in range(WARNINGS_AT_ONCE + 90):
+    for number in range(WARNINGS.at_once + 90):
         log.warning("No. %d.", number)
     clock.advance(61)
     log.warning("Later.")
-    assert caplog.messages[WARNINGS_AT_ONCE:] == ["Later. (90 more such warnings were left out.)"]
+    assert caplog.messages[WARNINGS.at_once :] == ["Later. (90 more such warnings were left out.)"]
 
 
 def test_garbage_cannot_fill_the_log(room, caplog):
     for _ in range(500):
         room.network.carry(topics.FROM_DEVICE.path("pad-1"), b"?")
     room.wait(0)
-    assert len(caplog.messages) == WARNINGS_AT_ONCE
+    assert len(caplog.messages) == WARNINGS.at_once
 
 
 @pytest.mark.anyio

@@ -1,12 +1,6 @@
 """How much the room takes from whoever reaches its pages. docs/security.md states each of these."""
 
-from typing import NamedTuple
-
-
-class Rate(NamedTuple):
-    at_once: float
-    per_second: float
-
+from ghostroom_shared.rations import Rate
 
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 

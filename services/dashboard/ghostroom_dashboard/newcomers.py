@@ -3,31 +3,27 @@
 from collections.abc import Callable, Sequence
 
 from ghostroom_dashboard import limits
-from ghostroom_dashboard.allowance import Allowance
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.screens import Screen
 from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.rations import Ration
 
 
 class Newcomers:
     def __init__(self, players: Players, now: Callable[[], float]) -> None:
         self._players = players
         self._now = now
-        self._allowances: dict[str, Allowance] = {}
+        self._rations: dict[str, Ration] = {}
         self._first_tables: dict[str, str] = {}
 
     def add(self, screen: Screen, name: str, guest: bool, beside: Sequence[str]) -> str:
         if sum(1 for _ in self._players) >= limits.PROFILES:
             raise Refused("not_allowed", "The room knows too many players. A parent can add one more.")
         if screen.address:
-            self._allowances = {
-                address: each for address, each in self._allowances.items() if not each.is_full
-            }
-            fresh = Allowance(limits.NEW_PROFILES_OF_AN_ADDRESS, self._now)
-            allowance = self._allowances.setdefault(screen.address, fresh)
-            if allowance.wait_for():
+            self._rations = {address: each for address, each in self._rations.items() if not each.is_full}
+            fresh = Ration(limits.NEW_PROFILES_OF_AN_ADDRESS, self._now)
+            if not self._rations.setdefault(screen.address, fresh).take():
                 raise Refused("not_allowed", "That was too many new names. Try again in two minutes.")
-            allowance.spend()
         player = self._players.add(name, guest, screen.language, beside)
         self._first_tables[player] = screen.table
         return player

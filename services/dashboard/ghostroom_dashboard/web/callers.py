@@ -8,7 +8,7 @@ from time import monotonic
 from starlette.types import Scope
 
 from ghostroom_dashboard import limits
-from ghostroom_dashboard.allowance import Allowance
+from ghostroom_shared.rations import Ration
 
 LONGEST_CHARGE = 0.05  # what takes longer is the machine's fault, or the disk's
 CROWD = 1000  # of addresses, before those that have left are cleared away
@@ -25,15 +25,15 @@ class Caller:
         self.visits = 0
         self.connections = 0
         self.lines_of_speech = 0
-        self.requests = Allowance(limits.REQUESTS_OF_AN_ADDRESS, monotonic)
-        self.messages = Allowance(limits.MESSAGES_OF_AN_ADDRESS, monotonic)
-        self.work = Allowance(limits.WORK_OF_AN_ADDRESS, monotonic)
+        self.requests = Ration(limits.REQUESTS_OF_AN_ADDRESS)
+        self.messages = Ration(limits.MESSAGES_OF_AN_ADDRESS)
+        self.work = Ration(limits.WORK_OF_AN_ADDRESS)
         self._turn = asyncio.Lock()
 
     @property
     def has_left(self) -> bool:
-        allowances = (self.requests, self.messages, self.work)
-        return not (self.visits or self.connections) and all(each.is_full for each in allowances)
+        rations = (self.requests, self.messages, self.work)
+        return not (self.visits or self.connections) and all(each.is_full for each in rations)
 
     async def wait_in_line(self) -> None:
         """However many sockets it has, everybody else gets a turn between two of this caller's."""

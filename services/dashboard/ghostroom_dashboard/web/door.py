@@ -15,7 +15,7 @@ from ghostroom_dashboard.web.visit import Visit
 
 GUARDED = re.compile(r"/(admin|api)(/|\Z)")
 SHOWING_THE_PIN = ("POST", "/api/session")
-BACKUP_UPLOADS = ("/admin/backups/upload", "/api/backups/upload")
+BACKUP_UPLOAD = "/admin/backups/upload"
 
 
 def may_enter(connection: HTTPConnection) -> bool:
@@ -24,7 +24,7 @@ def may_enter(connection: HTTPConnection) -> bool:
 
 
 def largest_body(path: str) -> int:
-    if path in BACKUP_UPLOADS:
+    if path == BACKUP_UPLOAD:
         return LARGEST_BACKUP
     return LARGEST_BODY if GUARDED.match(path) and path != SHOWING_THE_PIN[1] else LONGEST_FORM
 

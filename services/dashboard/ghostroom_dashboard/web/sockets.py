@@ -3,19 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 from typing import TypeVar
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from ghostroom_dashboard import limits, rendering
-from ghostroom_dashboard.allowance import Allowance
 from ghostroom_dashboard.screens import Page, Screen
 from ghostroom_dashboard.viewer import Viewer
-from ghostroom_dashboard.web.callers import address_of, caller_of
+from ghostroom_dashboard.web.callers import caller_of
 from ghostroom_dashboard.web.door import may_enter
 from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.rations import Ration
 
 V = TypeVar("V", bound=Viewer)
 
@@ -28,8 +27,10 @@ router = APIRouter()
 async def table_socket(socket: WebSocket, page: Page, table: str) -> None:
     visit = Visit(socket)
     dashboard = visit.dashboard
-    screen = Screen(table, visit.browser, page, visit.room_url, language=visit.language)
-    screen.address, screen.is_ahead = address_of(socket.scope), lambda: dashboard.taps.is_ahead(screen)
+    screen = Screen(
+        table, visit.browser, page, visit.room_url, language=visit.language, address=visit.address
+    )
+    screen.is_ahead = lambda: dashboard.taps.is_ahead(screen)
     dashboard.screens.add(screen)
     try:
         await converse(socket, screen, dashboard.taps.handle, lambda: dashboard.regions(screen))
@@ -73,7 +74,7 @@ async def converse(
 
 async def _read(socket: WebSocket, viewer: V, handle: Callable[[V, bytes], None]) -> None:
     """Drops nothing. While a message waits no more are read, so TCP makes a page that sends too much wait."""
-    caller, own = caller_of(socket.scope), Allowance(limits.MESSAGES_OF_A_SOCKET, monotonic)
+    caller, own = caller_of(socket.scope), Ration(limits.MESSAGES_OF_A_SOCKET)
     while (message := await socket.receive())["type"] == "websocket.receive":
         if wait := max(own.spend(), caller.messages.spend()):
             await asyncio.sleep(wait)

@@ -1,12 +1,11 @@
 import asyncio
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.history.asking import STILL_ADDING_UP, score_sheet_of
 from ghostroom_dashboard.history.sitters import sitters_of
 from ghostroom_dashboard.screens import Page
-from ghostroom_dashboard.web.callers import address_of
 from ghostroom_dashboard.web.trouble import STATUS
 from ghostroom_dashboard.web.visit import CAUGHT_UP, TABLE_COOKIE, ThisVisit
 from ghostroom_shared.contracts.commands import Refused, Reply
@@ -21,9 +20,9 @@ async def home(visit: ThisVisit) -> Response:
 
 
 @router.post("/tables")
-async def open_table(request: Request, visit: ThisVisit, game: Id, page: Page = "tv") -> Response:
+async def open_table(visit: ThisVisit, game: Id, page: Page = "tv") -> Response:
     replies: asyncio.Queue[Reply] = asyncio.Queue()
-    table = visit.dashboard.open_table(visit.browser, game, replies.put_nowait, address_of(request.scope))
+    table = visit.dashboard.open_table(visit.browser, game, replies.put_nowait, visit.address)
     reply = await replies.get()
     if not reply.took_effect:
         status = STATUS[reply.code or "invalid"]

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 
 from ghostroom_dashboard import languages, rendering
 from ghostroom_dashboard.dashboard import Dashboard
+from ghostroom_dashboard.web.callers import address_of
 from ghostroom_shared import network
 
 COOKIE = "ghostroom_browser"
@@ -30,6 +31,7 @@ def browser_of(token: str) -> str:
 class Visit:
     def __init__(self, connection: HTTPConnection) -> None:
         self.dashboard: Dashboard = connection.app.state.dashboard
+        self.address = address_of(connection.scope)
         self._url = connection.url
         self._parameters = connection.query_params
         self._token = connection.cookies.get(COOKIE) or new_token()
