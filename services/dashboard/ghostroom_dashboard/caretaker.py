@@ -1,6 +1,6 @@
 """Opens tables for visitors and clears away those that they leave, so that nobody can take them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from ghostroom_dashboard import limits
 from ghostroom_dashboard.errands import Errand, Errands
@@ -42,13 +42,16 @@ class Caretaker:
             for old in self._tables.states.values()
             if self._seating.at(old.id).host == host and not old.prompt and not self._screens.at(old.id)
         ]
-        kept = [table for table, opener in self._opened_from.items() if opener == address]
-        if len(set(kept) - set(cleared)) >= limits.TABLES_OF_AN_ADDRESS:
-            raise Refused("not_allowed", "You have too many tables open. Close one first.")
-        if not cleared and len(self._tables.states) >= limits.TABLES:
-            cleared = [old.id for old in sorted(self._abandoned(), key=_rounds_played)[:1]]
+        own = {table for table, opener in self._opened_from.items() if opener == address}
+        if len(own - set(cleared)) >= limits.TABLES_OF_AN_ADDRESS:
+            if not (making_way := self._least_missed(own - set(cleared))):
+                raise Refused("not_allowed", "You have too many tables open. Close one first.")
+            cleared += making_way
+        elif not cleared and len(self._tables.states) >= limits.TABLES:
+            cleared = self._least_missed(self._tables.states)
         for old in cleared:
             self._close(old, sender)
+            self._alone_since.pop(old, None)  # so that it makes way only once
 
         def opened(reply: Reply) -> None:
             if not reply.took_effect:
@@ -88,6 +91,10 @@ class Caretaker:
             if (state := self._tables.states.get(table))
             and not (self._screens.at(table) or self._has_devices(table))
         ]
+
+    def _least_missed(self, among: Container[str]) -> list[str]:
+        """The abandoned table with the shortest game, if there is one."""
+        return [old.id for old in sorted(self._abandoned(), key=_rounds_played) if old.id in among][:1]
 
     def _close(self, table: str, sender: str) -> None:
         self._errands.send(sender, Errand(table, CloseTable(), HOST, lambda _: None))
