@@ -2,6 +2,7 @@
 
 import pytest
 
+from ghostroom_ops.benchmarks.faults.network import Plug
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence
@@ -104,6 +105,17 @@ def test_without_the_broker_no_service_is_blamed_nor_while_they_find_it_again(ro
     assert said(tv) == ""
     room.wait(SILENCE)
     assert "rules" in said(tv)
+
+
+def test_a_dashboard_that_starts_before_the_broker_says_so(room, monkeypatch):
+    tv, _ = family(room)
+    monkeypatch.setattr(Plug, "on_connect", lambda *_: None)
+    room.network.delays = lambda _: []
+    room.restart("dashboard")
+    tv = OpenPage(room, tv.screen.table, "host", "tv")
+    assert said(tv) == ""
+    room.wait(SILENCE)
+    assert "broker" in said(tv)
 
 
 def test_a_dashboard_that_has_just_started_blames_nobody_and_then_tells_even_an_empty_page(room, troubles):

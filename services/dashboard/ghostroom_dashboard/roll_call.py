@@ -18,14 +18,19 @@ class RollCall:
         self._clock = clock
         self._on_change = on_change
         self._up_until = dict.fromkeys(map(str, SERVICES), -inf)
-        self._listening_since = inf  # since the dashboard last began to hear itself
+        self._listening_since = clock.now()  # and later, since it last began to hear itself
         self.missing: frozenset[str] = frozenset()  # services, or else the broker
         self.troubles: dict[str, Trouble] = {}  # as each service last said
         bus.subscribe(topics.PRESENCE, self._on_presence)
+        bus.on_connect(self._on_connect)
         every(clock, HEARTBEAT_SECONDS, lambda: self._review(self.troubles))
 
     def services(self) -> dict[str, bool]:
         return {service: self._clock.now() < until for service, until in self._up_until.items()}
+
+    def _on_connect(self) -> None:
+        if not self.services()["dashboard"]:
+            self._listening_since = inf  # until its heartbeat comes back
 
     def _on_presence(self, presence: Presence, service: str) -> None:
         if service not in self._up_until:
