@@ -16,6 +16,7 @@ from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.lines import SOCKET_BITE
 from ghostroom_dashboard.web.server import serving
 from ghostroom_shared.network import LOOPBACK, listen
+from ghostroom_shared.rations import WARNINGS
 from tests.support.screen import OpenPage
 from tests.support.speech import soon
 
@@ -128,6 +129,11 @@ class TestConnections:
         with pytest.raises(ConnectionClosedError):
             await pong(page)
         assert server.handled == []
+
+    async def test_garbage_cannot_fill_the_log(self, server, caplog):
+        for _ in range(3 * WARNINGS.at_once):
+            assert await status_of((await server.line(FLOODER, "garbage\r\n\r\n"))[0]) == 400
+        assert len(caplog.messages) == WARNINGS.at_once
 
     async def test_an_upload_may_be_slow_but_may_not_stall(self, server, limit):
         async def read(request: Request):

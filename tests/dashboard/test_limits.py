@@ -14,6 +14,7 @@ from ghostroom_rules import service as rules
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.inventory import Pair
+from ghostroom_shared.rations import WARNINGS
 from tests.support.family import gather, notices, win_a_card
 from tests.support.processes import PROJECT
 from tests.support.screen import OpenPage
@@ -75,6 +76,26 @@ class TestTables:
         room.wait(LONG)
         new = open_from(room, None, "later")
         assert set(room.tables) == {long.screen.table, new}
+
+    def test_games_that_a_family_walked_away_from_do_not_use_up_its_share(
+        self, room, soon_abandoned, monkeypatch
+    ):
+        monkeypatch.setattr(limits, "TABLES_OF_AN_ADDRESS", 1)
+        neighbours, own = (
+            OpenPage(room, open_from(room, address, address), address, "tv")
+            for address in ("192.168.1.31", "192.168.1.30")
+        )
+        for tv in (neighbours, own):
+            for name in ("Mia", "Opa"):
+                tv.send(kind="join", name=name)
+            tv.act("start_game")
+        leave(neighbours, own)
+        with pytest.raises(Refused):
+            open_from(room, "192.168.1.30", "too early")
+        room.wait(LONG)
+        assert len(room.tables) == 2
+        new = open_from(room, "192.168.1.30", "later")
+        assert set(room.tables) == {neighbours.screen.table, new}
 
     def test_one_that_never_opened_leaves_nothing_behind(self, room, soon_abandoned):
         room.dashboard.open_table("host", "chess", lambda _: None)
@@ -184,5 +205,6 @@ def test_the_manual_states_every_limit_as_it_is():
         f"{MOST_WAITING}; {limits.WAITING_LINES} an address",
         f"{MOST_BYTES // limits.MIB} MiB",
         f"{limits.ADMITTED}",
+        f"{WARNINGS.at_once} at once, then one a minute",
     ]
     assert limits.TABLES == rules.MAX_TABLES

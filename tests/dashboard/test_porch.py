@@ -1,8 +1,10 @@
 import socket
+from contextlib import nullcontext
 
 import pytest
 from fastapi import Request
 from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
 
 from ghostroom_dashboard import limits
 from ghostroom_dashboard.web.app import create_app
@@ -46,6 +48,38 @@ def test_a_page_from_the_public_address_may_post_through_a_proxy_that_changes_th
     origins = ("https://play.example.org", "https://example.org")
     answers = [Visitor(room).post("/pin/lock", headers={"origin": origin}) for origin in origins]
     assert [answer.status_code for answer in answers] == [303, 403]
+
+
+@pytest.mark.parametrize(
+    ("origin", "host", "forwarded", "is_own"),
+    [
+        ("https://pi.lan:8443", "pi.lan:8443", "", True),
+        ("https://pi.lan", "pi.lan:443", "", True),
+        ("http://pi.lan", "Pi.lan:80", "", True),
+        ("https://pi.lan:8443", "127.0.0.1:8765", "pi.lan:8443", True),
+        ("https://example.org", "127.0.0.1:8765", "example.org", False),
+        ("https://pi.lan:8443", "pi.lan", "", False),
+        ("http://pi.lan", "pi.lan:443", "", False),
+        ("null", "pi.lan", "", False),
+    ],
+)
+def test_a_socket_opens_through_a_proxy_or_the_log_tells_what_to_set(
+    room, caplog, origin, host, forwarded, is_own
+):
+    headers = {"origin": origin, "host": host, "x-forwarded-host": forwarded}
+    opening = TestClient(create_app(room.dashboard)).websocket_connect("/ws/tv/some", headers=headers)
+    with nullcontext() if is_own else pytest.raises(WebSocketDisconnect), opening as page:
+        assert "regions" in page.receive_json()
+    assert ("GHOSTROOM_PUBLIC_URL" in caplog.text) != is_own
+
+
+def test_a_browser_asks_again_for_a_script_that_an_upgrade_may_have_changed(room):
+    visitor, script = Visitor(room), "/static/js/table.js"
+    first = visitor.get(script)
+    again = visitor.get(script, headers={"if-none-match": first.headers["etag"]})
+    assert again.status_code == 304
+    assert [each.headers["cache-control"] for each in (first, again)] == ["no-cache"] * 2
+    assert visitor.get("/").headers["cache-control"] == "no-store"
 
 
 def test_even_a_crash_is_answered_with_the_policy(room):

@@ -1,14 +1,17 @@
-"""Plain HTML forms."""
+"""Plain HTML forms, and where they come from."""
 
 import re
 from typing import Annotated
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.requests import HTTPConnection
 from starlette.requests import ClientDisconnect
 
 from ghostroom_dashboard.limits import LONGEST_FORM
-from ghostroom_shared.network import is_loopback
+from ghostroom_dashboard.web.hosts import is_own_host
+from ghostroom_shared.network import is_loopback, room_url
+from ghostroom_shared.settings import Settings
 
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 LOCAL_PATH = re.compile(r"/(?!/)[!-\[\]-~]{0,500}")  # browsers read \ as /, and skip tabs and line ends
@@ -27,6 +30,23 @@ def is_from_own_machine(request: Request) -> bool:
         and is_loopback(host)
         and not any(name.startswith(FORWARDING) for name in request.headers)
     )
+
+
+def is_cross_origin(request: HTTPConnection) -> bool:
+    """Over plain HTTP, and for sockets, browsers may send only Origin. What sends neither is no browser."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    if (origin := request.headers.get("origin")) is None:
+        return False
+    scheme, _, sender = origin.partition("://")
+    spellings = (sender, f"{sender}:{443 if scheme == 'https' else 80}")
+    settings: Settings = request.app.state.settings
+    # Another site's page cannot add a header without the room's consent, so the second is a proxy's word.
+    hosts = (request.headers.get(name, "").lower() for name in ("host", "x-forwarded-host"))
+    if any(host in spellings and is_own_host(host, settings) for host in hosts):
+        return False
+    is_proxied = settings.public_url or is_loopback(request.url.hostname or "localhost")
+    return not (is_proxied and sender == urlsplit(room_url(settings)).netloc)
 
 
 async def _form(request: Request) -> dict[str, str]:

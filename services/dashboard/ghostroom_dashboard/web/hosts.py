@@ -1,4 +1,4 @@
-"""Which names are the room's, and which pages are its own.
+"""Which names are the room's.
 
 Any site can point a name of its own at the room's address, and its pages could then read the room as their
 own (DNS rebinding). So the room answers only to names that no stranger can have.
@@ -7,11 +7,7 @@ own (DNS rebinding). So the room answers only to names that no stranger can have
 import re
 import socket
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
-from fastapi.requests import HTTPConnection
-
-from ghostroom_shared import network
 from ghostroom_shared.settings import Settings
 
 HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9_-]+(?:\.[a-z0-9_-]+)*)\.?)(?::[0-9]{1,5})?")
@@ -32,18 +28,6 @@ def is_own_host(header: str, settings: Settings) -> bool:
     own = (socket.gethostname().lower(), settings.host.lower(), public, *settings.allowed_hosts.split(","))
     endings = [f".{each}" for each in NOT_FOR_SALE] + [each[1:] for each in own if each and each[0] == "*"]
     return name in own or name.endswith(tuple(endings))
-
-
-def is_cross_origin(request: HTTPConnection) -> bool:
-    """Over plain HTTP browsers send only Origin. What sends neither header is no browser."""
-    if site := request.headers.get("sec-fetch-site"):
-        return site not in ("same-origin", "none")
-    origin = request.headers.get("origin")
-    if origin is None or (sender := origin.partition("://")[2]) == request.headers.get("host"):
-        return False
-    settings: Settings = request.app.state.settings
-    is_proxied = settings.public_url or network.is_loopback(request.url.hostname or "localhost")
-    return not (is_proxied and sender == urlsplit(network.room_url(settings)).netloc)
 
 
 def _is_an_address(name: str) -> bool:

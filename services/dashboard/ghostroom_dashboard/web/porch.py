@@ -1,6 +1,7 @@
 """What holds for every request and every answer, whatever the route, and before the PIN is asked for."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +14,13 @@ from starlette.websockets import WebSocketClose
 
 from ghostroom_dashboard import languages, limits
 from ghostroom_dashboard.languages import translatable
-from ghostroom_dashboard.web.hosts import HOST, is_cross_origin, is_own_host
+from ghostroom_dashboard.web.forms import is_cross_origin
+from ghostroom_dashboard.web.hosts import HOST, is_own_host
 from ghostroom_dashboard.web.trouble import is_api, trouble
+from ghostroom_shared.rations import SparingLog
 from ghostroom_shared.settings import Settings
+
+log = logging.getLogger(__name__)
 
 POLICY = (
     "default-src 'self'",
@@ -59,6 +64,7 @@ class AppWithPorch(FastAPI):
     ) -> None:
         super().__init__(**description)
         self.state.settings = settings
+        self._log = SparingLog(log)
         self._refuse = refuse
         self._largest_body = largest_body
 
@@ -67,8 +73,7 @@ class AppWithPorch(FastAPI):
         scope["app"] = self
         answer: ASGIApp | None = None
         if scope["type"] == "websocket":
-            socket = HTTPConnection(scope)
-            answer = WebSocketClose() if self._is_misnamed(socket) or is_cross_origin(socket) else None
+            answer = self._hang_up(HTTPConnection(scope))
         elif scope["type"] == "http":
             request, most_bytes = Request(scope), self._largest_body(scope["path"])
             answer = self._refusal(request, most_bytes)
@@ -77,6 +82,16 @@ class AppWithPorch(FastAPI):
 
     def _is_misnamed(self, request: HTTPConnection) -> bool:
         return not all(is_own_host(host, self.state.settings) for host in request.headers.getlist("host"))
+
+    def _hang_up(self, socket: HTTPConnection) -> WebSocketClose | None:
+        """A browser tells nobody why a socket failed, so the log has to."""
+        if not (self._is_misnamed(socket) or is_cross_origin(socket)):
+            return None
+        self._log.warning(
+            "Refused a socket from a page at %.100r; if that is your proxy, set GHOSTROOM_PUBLIC_URL to it.",
+            socket.headers.get("origin"),
+        )
+        return WebSocketClose()
 
     def _refusal(self, request: Request, most_bytes: int) -> Response | None:
         if self._is_misnamed(request):
@@ -116,7 +131,9 @@ def _with_policy(send: Send, host: str) -> Send:
 
     async def send_with_policy(message: Message) -> None:
         if message["type"] == "http.response.start":
-            MutableHeaders(scope=message).update(HEADERS | {"Content-Security-Policy": policy})
+            headers = MutableHeaders(scope=message)
+            headers.update(HEADERS | {"Content-Security-Policy": policy})
+            headers.setdefault("Cache-Control", "no-cache")  # or scripts would outlast an upgrade
         await send(message)
 
     return send_with_policy

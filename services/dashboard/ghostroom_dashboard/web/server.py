@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import socket
 from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
@@ -15,6 +16,7 @@ from ghostroom_dashboard.languages import translatable
 from ghostroom_dashboard.web.callers import Callers, address_of
 from ghostroom_dashboard.web.lines import Line
 from ghostroom_dashboard.web.porch import plainly
+from ghostroom_shared.rations import SparingLog
 
 BACKLOG = 256
 
@@ -77,6 +79,9 @@ async def serving(app: FastAPI, door: socket.socket) -> AsyncIterator[None]:
         access_log=False,
         timeout_graceful_shutdown=2,
     )
+    log = logging.getLogger("uvicorn.error")  # which has a line for each malformed request
+    sparing = SparingLog(log)
+    log.addFilter(sparing)
     server = WebServer(config)
     running = asyncio.create_task(server.serve([door]))
     try:
@@ -84,3 +89,4 @@ async def serving(app: FastAPI, door: socket.socket) -> AsyncIterator[None]:
     finally:
         server.should_exit = True
         await running
+        log.removeFilter(sparing)
