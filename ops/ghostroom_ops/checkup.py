@@ -9,12 +9,11 @@ from itertools import count
 from pathlib import Path
 
 from ghostroom_ops.backups import FolderSafe, opened
-from ghostroom_ops.backups.adoption import settled
-from ghostroom_ops.backups.databases import JOURNALS, file_of
-from ghostroom_ops.backups.folders import move
-from ghostroom_ops.backups.inspection import FOLLOWERS
+from ghostroom_ops.backups.adoption import is_staged, settled
 from ghostroom_ops.data_folder import sole_use
+from ghostroom_ops.databases import FOLLOWERS, JOURNALS, file_of, files_in
 from ghostroom_ops.folder_marks import has_format, is_awaited, mark_format, must_know_format
+from ghostroom_ops.folders import move
 from ghostroom_ops.soundness import Depth, Finding, examine, follows_the_log, position_in
 from ghostroom_ops.spare_room import find_room, waits_for_room
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
@@ -42,6 +41,12 @@ def checked(data_dir: Path, *services: ServiceName, starting: bool = False) -> I
         if trouble.code == "damaged":
             raise refusal(data_dir, {services[0]: f"is damaged ({trouble.detail})"}) from None
         raise _no_room(file_of(services[0], data_dir), trouble.detail) from None
+
+
+def must_hold_a_room(data_dir: Path) -> None:
+    """One that has lost its files is still a room."""
+    if not (files_in(data_dir) or is_staged(data_dir) or has_format(data_dir)):
+        raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
 
 
 def faults_in(
@@ -154,11 +159,13 @@ def _examine_with_room(service: ServiceName, data_dir: Path, depth: Depth, patie
 
 
 def _yet_to_be_made(data_dir: Path) -> list[ServiceName]:
-    """A folder with no marks is new unless somebody has played there."""
+    """A folder with no marks is new unless somebody has played there, or a file has been emptied."""
+    has_played = any(position_in(each, data_dir) for each in SERVICES)
     if has_format(data_dir):
-        return [service for service in SERVICES if is_awaited(service, data_dir)]
-    has_played = position_in("rules", data_dir) or any(position_in(each, data_dir) for each in FOLLOWERS)
-    return [] if has_played else list(SERVICES)
+        awaited = [service for service in SERVICES if is_awaited(service, data_dir)]
+        return [service for service in awaited if not (has_played and service == "rules")]
+    is_emptied = any(file.suffix == ".db" and not file.stat().st_size for file in files_in(data_dir))
+    return [] if has_played or is_emptied else list(SERVICES)
 
 
 def _no_room(file: Path, detail: object) -> Problem:

@@ -9,6 +9,7 @@ from ghostroom_bridge.accounts import Accounts
 from ghostroom_bridge.store import Store
 from ghostroom_ops.backups import is_staged
 from ghostroom_ops.checkup import checked
+from ghostroom_ops.databases import store_of
 from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
 from ghostroom_shared.network import listen
 from ghostroom_shared.problems import Problem
@@ -67,12 +68,8 @@ def with_saved_port(settings: Settings) -> Settings:
 @contextmanager
 def bridge_store(data_dir: Path) -> Iterator[Store]:
     """Through the bridge's own storage code, so the room may be running or stopped."""
-    with checked(data_dir, "bridge"):
-        store = Store(data_dir)
-        try:
-            yield store
-        finally:
-            store.database.dispose()
+    with checked(data_dir, "bridge"), store_of("bridge", data_dir) as store:
+        yield store
 
 
 def _has_devices(data_dir: Path) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ghostroom_ops.backups.folders import flush
+from ghostroom_ops.folders import flush
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
 

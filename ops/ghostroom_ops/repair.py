@@ -7,7 +7,7 @@ not matter how old that backup is, or whether the log has taken another course s
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -20,21 +20,19 @@ from ghostroom_dashboard.store import pin, players, seats
 from ghostroom_deck.store import Store as DeckStore
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.adoption import settled
-from ghostroom_ops.backups.databases import JOURNALS, file_of, files_in
-from ghostroom_ops.backups.folders import flush, move, refusing_faults_of_the_disk, scratch
-from ghostroom_ops.backups.inspection import FOLLOWERS
 from ghostroom_ops.backups.rotation import kept_in
 from ghostroom_ops.backups.wording import for_the_terminal
-from ghostroom_ops.checkup import faults_in, misfits_in, refusal, set_aside
+from ghostroom_ops.checkup import faults_in, misfits_in, must_hold_a_room, refusal, set_aside
 from ghostroom_ops.data_folder import sole_use
+from ghostroom_ops.databases import FOLLOWERS, JOURNALS, damage_notes_in, file_of, store_of
 from ghostroom_ops.folder_marks import must_know_format
+from ghostroom_ops.folders import flush, move, refusing_faults_of_the_disk, scratch
 from ghostroom_ops.soundness import follows_the_log
 from ghostroom_rules.store import Store as Log
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
 from ghostroom_shared.disk import damage_note
 from ghostroom_shared.follower import cursor_table
-from ghostroom_shared.problems import Problem
 
 PAGE_SIZE = 200
 
@@ -56,8 +54,7 @@ STARTING_AFRESH: dict[ServiceName, str] = {
 def repair(data_dir: Path) -> Iterator[str]:
     """Yields what there is to say, as it goes."""
     must_know_format(data_dir)
-    if not files_in(data_dir):
-        raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
+    must_hold_a_room(data_dir)
     with ExitStack() as stack:
         for user in ("room", *(f"{service} service" for service in SERVICES)):
             stack.enter_context(sole_use(data_dir, user))
@@ -65,16 +62,20 @@ def repair(data_dir: Path) -> Iterator[str]:
         lost = faults_in(data_dir, SERVICES, "full")
         if "rules" in lost:
             raise refusal(data_dir, lost)
+        noted = [each for each in FOLLOWERS if damage_note(file_of(each, data_dir)).exists()]
+        if "deck" in noted:  # all that it parses is its own cards, so those cannot be kept
+            lost.setdefault("deck", "was found damaged in play")
         faults = lost | misfits_in(data_dir, [each for each in FOLLOWERS if each not in lost])
-        for service in FOLLOWERS:
-            if damage_note(file_of(service, data_dir)).exists():
-                faults.setdefault(service, "was found damaged in play")
+        for service in noted:
+            faults.setdefault(service, "was found damaged in play")
         stack.enter_context(for_the_terminal("The repair was not finished"))
         stack.enter_context(refusing_faults_of_the_disk())
         for service, fault in faults.items():
             yield f"{service}.db {fault}."
             is_ours = service not in lost and follows_the_log(service, data_dir, data_dir) is not False
             yield from (f"  {line}" for line in _replace(service, data_dir, is_ours))
+        for note in damage_notes_in(data_dir):  # of files that have just been read in full
+            note.unlink()
     yield "Every game in the log is kept, and the room can be opened." if faults else "Nothing is damaged."
 
 
@@ -82,9 +83,9 @@ def _replace(service: ServiceName, data_dir: Path, is_ours: bool) -> Iterator[st
     """The old file stays where it is until the new one is whole."""
     with scratch(data_dir) as new, scratch(data_dir) as source:
         file_of(service, new).touch(mode=0o600)
-        with _database(service, new) as database:
+        with store_of(service, new) as store:
             if service in OWN:
-                yield _take_what_is_its_own(service, database, data_dir, source, is_ours)
+                yield _take_what_is_its_own(service, store.database, data_dir, source, is_ours)
             if service in FOLLOWERS:
                 yield from _read_the_log(service, new, data_dir)
         flush(file_of(service, new))
@@ -107,7 +108,7 @@ def _take_what_is_its_own(
     else:
         return f"Lost, since this room has no good backup: {what}.{STARTING_AFRESH.get(service, '')}"
     schema = import_module(f"ghostroom_{service}.store").schema
-    with _database(service, source) as old, old.connect() as reading, database.begin() as writing:
+    with store_of(service, source) as old, old.database.connect() as reading, database.begin() as writing:
         for table in (schema.tables[name] for name in tables):
             writing.execute(delete(table))
             for row in reading.execute(select(table)):
@@ -140,8 +141,7 @@ def _read_the_log(follower: ServiceName, folder: Path, data_dir: Path) -> Iterat
     if follower == "scoring":
         yield "Nothing is lost: scoring reads the log again when the room opens."
         return
-    log, store = Log(data_dir), import_module(f"ghostroom_{follower}.store").Store(folder)
-    try:
+    with store_of("rules", data_dir) as log, store_of(follower, folder) as store:
         if isinstance(store, DeckStore):
             readers = [store.apply]
         else:
@@ -155,9 +155,6 @@ def _read_the_log(follower: ServiceName, folder: Path, data_dir: Path) -> Iterat
         with store.database.begin() as connection:
             connection.execute(update(cursor_table(MetaData())).values(position=log.head))
             nameless = _name_the_nameless(connection, log) if follower == "dashboard" else 0
-    finally:
-        for each in (log, store):
-            each.database.dispose()
     yield f"Rebuilt from the log: {'the history' if follower == 'dashboard' else 'which cards were seen'}."
     if nameless:
         yield f"Without a profile: {nameless}, now called Player 1 and so on. Rename them on /admin/players."
@@ -177,12 +174,3 @@ def _name_the_nameless(connection: Connection, log: Log) -> int:
         is_guest = games[player] < 2 and player not in seated
         connection.execute(insert(players).values(id=player, name=f"Player {number}", guest=is_guest))
     return len(nameless)
-
-
-@contextmanager
-def _database(service: ServiceName, folder: Path) -> Iterator[Engine]:
-    database = import_module(f"ghostroom_{service}.store").Store(folder).database
-    try:
-        yield database
-    finally:
-        database.dispose()

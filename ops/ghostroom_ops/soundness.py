@@ -1,12 +1,20 @@
 """What state a service's file is in. Nothing here changes it."""
 
+import re
 import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ghostroom_ops.backups.databases import file_of, only_value, reading, revision_in, revisions_of, tables_in
-from ghostroom_ops.backups.inspection import FOLLOWERS
+from ghostroom_ops.databases import (
+    FOLLOWERS,
+    file_of,
+    only_value,
+    reading,
+    revision_in,
+    revisions_of,
+    tables_in,
+)
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.disk import damage_note, trouble_in
 
@@ -36,8 +44,9 @@ def examine(service: ServiceName, folder: Path, depth: Depth) -> Finding:
             database.execute("BEGIN")
             if not tables_in(database):
                 return Finding("absent", "is empty")
-            if revision_in(database) not in revisions_of(service):
-                return Finding("newer")
+            if (revision := revision_in(database)) not in revisions_of(service):
+                is_a_name = re.fullmatch(r"[\w.-]+", revision, re.ASCII)
+                return Finding("newer") if is_a_name else Finding("damaged", "its revision is garbled")
             if depth == "full" or (depth == "quick" and (size <= SMALL_BYTES or damage_note(file).exists())):
                 _read_all(database)
             if depth != "glance":

@@ -1,6 +1,5 @@
 """A start takes a little room, so some is kept back for the day when the disk is full."""
 
-import errno
 import logging
 import os
 import shutil
@@ -8,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from ghostroom_ops.folders import is_lack_of_space
 
 log = logging.getLogger(__name__)
 
@@ -46,5 +47,5 @@ def _is_full(data_dir: Path) -> bool:
         with TemporaryFile(dir=data_dir) as trial:
             trial.write(os.urandom(START_BYTES))
     except OSError as error:
-        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return is_lack_of_space(error)
     return False

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 
 from sqlalchemy import Engine
@@ -11,6 +10,7 @@ from ghostroom_dashboard.history import History
 from ghostroom_dashboard.players import Players
 from ghostroom_ops.backups import is_staged
 from ghostroom_ops.checkup import checked
+from ghostroom_ops.databases import file_of, store_of
 from ghostroom_ops.folder_marks import has_format
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
@@ -19,15 +19,11 @@ from ghostroom_shared.problems import Problem
 @contextmanager
 def database_of(service: ServiceName, data_dir: Path, may_be_new: bool = False) -> Iterator[Engine]:
     if not (
-        may_be_new or (data_dir / f"{service}.db").is_file() or is_staged(data_dir) or has_format(data_dir)
+        may_be_new or file_of(service, data_dir).is_file() or is_staged(data_dir) or has_format(data_dir)
     ):
         raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
-    with checked(data_dir, service):
-        database = import_module(f"ghostroom_{service}.store").Store(data_dir).database
-        try:
-            yield database
-        finally:
-            database.dispose()
+    with checked(data_dir, service), store_of(service, data_dir) as store:
+        yield store.database
 
 
 @contextmanager

@@ -7,18 +7,22 @@ from contextlib import closing
 
 import pytest
 
+from ghostroom_deck.library import Library
 from ghostroom_ops import soundness
 from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.backups.automatic import Automatic
+from ghostroom_ops.backups.commands import back_up
 from ghostroom_ops.checkup import checked, note_damage
 from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.folder_marks import mark_made
+from ghostroom_ops.folder_marks import mark_format, mark_made
 from ghostroom_ops.repair import repair
-from ghostroom_ops.stored import stored_history
+from ghostroom_ops.stored import database_of, stored_history
 from ghostroom_rules.store import Store as Log
+from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.disk import damage_note
 from ghostroom_shared.problems import Problem
+from tests.support.backups import restored
 from tests.support.disk import run_sql, scribble_on
 from tests.support.parent import Parent
 from tests.support.processes import assert_one_sentence, ghostroom
@@ -127,6 +131,65 @@ def test_a_room_that_has_lost_every_file_does_not_start_empty(folder):
     assert "rules.db is missing" in refusal(folder)
 
 
+def test_emptied_files_are_not_taken_for_a_new_room_in_a_folder_of_an_earlier_release(folder):
+    for file in folder.glob("*.db"):
+        HARMS["emptied"](file)
+    assert not (folder / "format").exists()
+    assert "rules.db is empty" in refusal(folder)
+
+
+@pytest.mark.parametrize("has_begun_to_start", [False, True])
+def test_a_restored_room_misses_its_files_before_it_has_ever_run(folder, tmp_path, has_begun_to_start):
+    new = tmp_path / "new"
+    new.mkdir()
+    if has_begun_to_start:
+        with checked(new, *SERVICES, starting=True):
+            pass
+    restored(FolderSafe(folder).newest_good().file, new)
+    for file in new.glob("*.db"):
+        file.unlink()
+    assert re.search(".*".join(f"{service}.db is missing" for service in SERVICES), refusal(new))
+
+
+def test_a_log_that_others_have_read_is_missed_whatever_the_marks_say(folder):
+    mark_format(folder, awaited=SERVICES)  # as the slowest of five services that start together may
+    HARMS["deleted"](folder / "rules.db")
+    assert "rules.db is missing" in refusal(folder, "rules")
+
+
+@pytest.mark.parametrize("attempt", [lambda folder: list(repair(folder)), lambda f: back_up(f / "file", f)])
+def test_a_room_that_has_lost_every_file_is_not_said_never_to_have_been_opened(folder, attempt):
+    start(folder)
+    for file in folder.glob("*.db"):
+        file.unlink()
+    with pytest.raises(Problem, match=r"rules\.db is missing"):
+        attempt(folder)
+
+
+def test_a_garbled_revision_is_damage_and_not_a_newer_release(folder):
+    run_sql(folder / "deck.db", "UPDATE alembic_version SET version_num = '0#0%'")
+    assert "deck.db is damaged" in refusal(folder)
+
+
+def test_a_card_that_only_the_deck_finds_garbled_gets_into_no_backup_and_is_repaired(folder, original):
+    run_sql(folder / "deck.db", "UPDATE cards SET draft = replace(draft, 'truth', 'trvth')")
+    with pytest.raises(Problem, match="ghostroom repair"), database_of("deck", folder) as database:
+        Library(database).shelf()
+    with pytest.raises(Refused, match="damaged"):
+        FolderSafe(folder).take()
+    list(repair(folder))
+    assert shown_in(folder)["/packs"] == original[1]["/packs"]
+
+
+def test_a_room_that_was_found_damaged_does_not_become_the_newest_good_backup_by_a_restore(folder):
+    good = FolderSafe(folder).newest_good()
+    damage_note(folder / "deck.db").touch()
+    restored(good.file, folder)
+    assert FolderSafe(folder).newest_good() == good
+    assert (folder / "replaced-000001" / "deck.db").exists()
+    assert not damage_note(folder / "deck.db").exists()
+
+
 def test_a_first_start_that_was_killed_half_way_still_opens(tmp_path):
     with checked(tmp_path, *SERVICES, starting=True):
         Log(tmp_path).database.dispose()
@@ -187,9 +250,10 @@ def test_a_large_file_is_read_at_its_edges_until_a_backup_finds_more(folder, mon
     assert "deck.db is damaged" in refusal(folder, "deck")
 
 
-def test_a_note_of_damage_is_dropped_once_the_file_is_found_sound(folder):
+@pytest.mark.parametrize("read_in_full", [start, lambda folder: list(repair(folder))])
+def test_a_note_of_damage_is_dropped_once_the_file_is_found_sound(folder, read_in_full):
     damage_note(folder / "rules.db").touch()
-    start(folder)
+    read_in_full(folder)
     assert not damage_note(folder / "rules.db").exists()
 
 

@@ -250,6 +250,12 @@ def test_a_file_that_is_deleted_under_a_running_service_is_missed(room):
     assert health(room, "rules").look() == "damaged"
 
 
+def test_a_move_is_not_accepted_into_a_log_that_has_been_deleted(room):
+    room.start_game("finger")
+    (room.settings.data_dir / "rules.db").unlink()
+    assert room.ask(pause(room)).code == "damaged"
+
+
 def test_scoring_stops_on_damage_so_as_to_be_rebuilt(tmp_path):
     with closing(Room(tmp_path)) as room:
         database(room, "scoring").dispose()

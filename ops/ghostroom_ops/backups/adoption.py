@@ -13,13 +13,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ghostroom_ops.backups.databases import file_of, files_in
-from ghostroom_ops.backups.folders import SCRATCH, flush, locked, move, sweep
 from ghostroom_ops.backups.rotation import LATEST, keep, one_at_a_time
 from ghostroom_ops.backups.taking import PORT_FILE
+from ghostroom_ops.databases import damage_notes_in, files_in
+from ghostroom_ops.folder_marks import mark_format, mark_made
+from ghostroom_ops.folders import SCRATCH, flush, locked, move, sweep
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES
-from ghostroom_shared.disk import damage_note
 from ghostroom_shared.problems import Problem
 
 STAGE = "restoring"  # in the data folder, and the next three in that
@@ -79,14 +79,15 @@ def _adopt(data_dir: Path) -> None:
 
     waiting, entering, replaced = (data_dir / STAGE / name for name in (WAITING, ENTERING, REPLACED))
     if waiting.exists():
-        for file in (*files_in(data_dir), *data_dir.glob(PORT_FILE)):
+        for file in (*files_in(data_dir), *damage_notes_in(data_dir), *data_dir.glob(PORT_FILE)):
             move(file, replaced / file.name)
-        for service in SERVICES:
-            damage_note(file_of(service, data_dir)).unlink(missing_ok=True)
         Recordings(data_dir / FOLDER).clear()  # they may say names that the restored room does not know
         move(waiting, entering)
     for file in sorted(entering.iterdir()):
         move(file, data_dir / file.name)
+    mark_format(data_dir, awaited=())
+    for service in SERVICES:
+        mark_made(service, data_dir)
     # Only now, with every service stopped, is the safety copy sure to hold the last move.
     if files_in(replaced) and not _is_kept_as_a_backup(replaced, data_dir):
         _keep_raw(replaced, data_dir)

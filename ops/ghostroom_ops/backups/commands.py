@@ -7,12 +7,13 @@ from pathlib import Path
 from ghostroom_dashboard.safe import Backup
 from ghostroom_ops.backups.adoption import is_staged, kept_raw, settled
 from ghostroom_ops.backups.archive import begins_like_a_backup
-from ghostroom_ops.backups.databases import files_in
 from ghostroom_ops.backups.rotation import NAME, kept_in
 from ghostroom_ops.backups.safe import FolderSafe
 from ghostroom_ops.backups.taking import saved_port
 from ghostroom_ops.backups.wording import for_the_terminal
+from ghostroom_ops.checkup import must_hold_a_room
 from ghostroom_ops.data_folder import is_open
+from ghostroom_ops.databases import files_in
 from ghostroom_ops.device_port import OPEN_FILE, port_in
 from ghostroom_ops.folder_marks import must_know_format
 from ghostroom_shared.problems import Problem
@@ -27,8 +28,7 @@ THE_ROOMS_OWN = re.compile(
 
 def back_up(file: Path, data_dir: Path) -> None:
     must_know_format(data_dir)
-    if not (files_in(data_dir) or is_staged(data_dir)):
-        raise Problem(f"No room has been opened in {data_dir}; check --data-dir.")
+    must_hold_a_room(data_dir)
     target = _target(file, data_dir)
     instead = ", in place of the earlier one" if target.exists() and target.stat().st_size else ""
     with settled(data_dir), for_the_terminal(f"No backup was written to {file}"):

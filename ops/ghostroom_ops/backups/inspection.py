@@ -4,7 +4,8 @@ import sqlite3
 from importlib import import_module
 from pathlib import Path
 
-from ghostroom_ops.backups.databases import (
+from ghostroom_ops.databases import (
+    FOLLOWERS,
     Flaw,
     blaming,
     file_of,
@@ -14,10 +15,10 @@ from ghostroom_ops.backups.databases import (
     revisions_of,
     tables_in,
 )
+from ghostroom_ops.soundness import examine, follows_the_log
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES, Count, ServiceName, Value
 
-FOLLOWERS: tuple[ServiceName, ...] = ("deck", "scoring", "dashboard")
 CODE_IN_THE_SCHEMA = """
     SELECT 1 FROM sqlite_master AS each WHERE CASE
         WHEN type NOT IN ('table', 'index') OR ifnull(rootpage, 0) = 0 THEN 1  -- trigger, view, virtual table
@@ -36,9 +37,6 @@ class Counts(Value):
 
 def inspect(folder: Path) -> tuple[dict[ServiceName, str], Counts]:
     """The revision of each database that is there, and what they hold."""
-    # Whatever would keep the room from starting. Imported here because it builds on this package.
-    from ghostroom_ops.soundness import examine, follows_the_log
-
     revisions: dict[ServiceName, str] = {}
     cursors: dict[ServiceName, int] = {}
     counts = Counts()

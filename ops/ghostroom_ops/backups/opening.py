@@ -3,14 +3,13 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from pathlib import Path
 
 from ghostroom_ops.backups.adoption import settled
-from ghostroom_ops.backups.databases import file_of, reading, revision_in, revisions_of
 from ghostroom_ops.backups.rotation import is_backed_up, keep, one_at_a_time
 from ghostroom_ops.backups.wording import for_the_terminal
 from ghostroom_ops.data_folder import sole_use
+from ghostroom_ops.databases import file_of, reading, revision_in, revisions_of, store_of
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
 
 
@@ -34,7 +33,8 @@ def _upgrade(data_dir: Path) -> None:
         if older and not is_backed_up(data_dir, "before_upgrade"):
             keep(data_dir, "before_upgrade")
         for service in older:
-            import_module(f"ghostroom_{service}.store").Store(data_dir).database.dispose()
+            with store_of(service, data_dir):
+                pass
 
 
 def _is_older(service: ServiceName, data_dir: Path) -> bool:

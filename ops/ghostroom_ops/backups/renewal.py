@@ -4,7 +4,6 @@ import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -18,9 +17,8 @@ from ghostroom_bridge.store import attempts, begun, signing_key
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import admitted, pin
 from ghostroom_deck.library import Library
-from ghostroom_ops.backups.databases import Flaw, file_of, reading
-from ghostroom_ops.backups.folders import is_lack_of_space
-from ghostroom_ops.backups.inspection import FOLLOWERS
+from ghostroom_ops.databases import FOLLOWERS, Flaw, file_of, reading, store_of
+from ghostroom_ops.folders import is_lack_of_space
 from ghostroom_ops.soundness import position_in
 from ghostroom_rules.service import PAGE_SIZE
 from ghostroom_rules.store import room
@@ -66,12 +64,8 @@ def renew(folder: Path, replacing: Path) -> None:
 def _store(service: ServiceName, folder: Path) -> Iterator[Any]:
     file_of(service, folder).touch(mode=0o600)
     try:
-        with _migrating:
-            store = import_module(f"ghostroom_{service}.store").Store(folder)
-        try:
+        with _migrating, store_of(service, folder) as store:
             yield store
-        finally:
-            store.database.dispose()
     except Exception as error:  # the services trust their files, so a strange row may raise anything
         if is_lack_of_space(error):
             raise OSError from error

@@ -3,10 +3,10 @@ from pathlib import Path
 
 from ghostroom_dashboard.safe import Occasion
 from ghostroom_ops.backups import archive
-from ghostroom_ops.backups.databases import Flaw, file_of, files_in
-from ghostroom_ops.backups.folders import move, must_have_space, refusing_faults_of_the_disk, scratch
 from ghostroom_ops.backups.inspection import inspect
 from ghostroom_ops.backups.snapshot import copy_databases, fingerprint
+from ghostroom_ops.databases import Flaw, damage_notes_in, file_of, files_in
+from ghostroom_ops.folders import move, must_have_space, refusing_faults_of_the_disk, scratch
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.problems import Problem
 
@@ -25,6 +25,9 @@ def take(folder: Path, file: Path, occasion: Occasion) -> archive.Manifest:
             try:
                 copy_databases(folder, copies)
                 revisions, counts = inspect(copies)
+                # Such damage may pass the inspection, and would push out the backups that can be restored.
+                if notes := damage_notes_in(folder):
+                    raise Flaw(f"{notes[0].stem}.db was found damaged in play")
                 manifest = archive.Manifest(
                     format=archive.FORMAT,
                     ghostroom=version("ghostroom"),
@@ -39,15 +42,19 @@ def take(folder: Path, file: Path, occasion: Occasion) -> archive.Manifest:
                     },
                 )
             except Flaw as flaw:
-                raise room_is_damaged() from flaw
+                raise _room_is_damaged() from flaw
             archive.pack(manifest, copies, copies / "packed")
             archive.verify(copies / "packed")
             move(copies / "packed", file)
     return manifest
 
 
-def room_is_damaged() -> Refused:
-    return Refused("invalid", "One of the room’s files is damaged or missing; restore an earlier backup.")
+def _room_is_damaged() -> Refused:
+    return Refused(
+        "invalid",
+        "One of the room’s files is damaged or missing; restore an earlier backup, "
+        "or first try `ghostroom repair`, which loses no game.",
+    )
 
 
 def space_for_a_backup(folder: Path) -> int:

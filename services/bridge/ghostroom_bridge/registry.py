@@ -116,19 +116,22 @@ class Registry:
         self.changed(unit)
         self._welcome(unit)
 
+    def save(self, unit: Unit, *others: Unit) -> None:
+        self._store.save_unit(unit, *others)
+        for each in (unit, *others):
+            self.changed(each)
+
     @contextmanager
     def saving(self, *units: Unit) -> Iterator[None]:
         """What is done to them is stored, or else taken back."""
         before = [replace(unit, just_placed=set(unit.just_placed)) for unit in units]
         yield
         try:
-            self._store.save_unit(*units)
+            self.save(*units)
         except DiskTrouble:
             for unit, was in zip(units, before, strict=True):
                 vars(unit).update(vars(was))
             raise
-        for unit in units:
-            self.changed(unit)
 
     def changed(self, unit: Unit) -> None:
         self._seat(unit)

@@ -50,13 +50,16 @@ PAGE = (
 
 class Store:
     def __init__(self, data_dir: Path) -> None:
-        self.database = open_database(data_dir / "rules.db", Path(__file__).parent / "migrations")
-        self._health = health_of(data_dir / "rules.db")
+        self._file = data_dir / "rules.db"
+        self.database = open_database(self._file, Path(__file__).parent / "migrations")
+        self._health = health_of(self._file)
         with self.database.connect() as connection:
             self.epoch: str = connection.execute(select(room.c.epoch)).scalar_one()
             self.head: int = connection.scalar(select(func.max(entries.c.position))) or 0
 
     def append(self, entry: Entry, command: Command | Amend, *tables: Table) -> None:
+        if not self._file.exists():  # SQLite would go on writing to it, and all that would be lost
+            raise self._health.damaged("it has been deleted")
         with self.database.begin() as connection:
             connection.execute(ADD_ENTRY, row_of(entry, command))
             for table in tables:

@@ -1,4 +1,4 @@
-"""A look at a service's file that migrates nothing, and so cannot go through the service's own code."""
+"""A service's file: where it is, and a look at it that migrates nothing, unlike the service's own code."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -6,13 +6,15 @@ from contextlib import closing, contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
+from ghostroom_shared.disk import damage_note
 from ghostroom_shared.storage import revisions
 
 T = TypeVar("T")
 
+FOLLOWERS: tuple[ServiceName, ...] = ("deck", "scoring", "dashboard")
 JOURNALS = ("-wal", "-shm", "-journal")
 
 
@@ -29,10 +31,24 @@ def files_in(folder: Path) -> list[Path]:
     return [file for file in files if file.exists()]
 
 
+def damage_notes_in(folder: Path) -> list[Path]:
+    return [note for service in SERVICES if (note := damage_note(file_of(service, folder))).exists()]
+
+
 @cache
 def revisions_of(service: ServiceName) -> list[str]:
     """Those that this Ghostroom knows, the newest last."""
     return revisions(Path(import_module(f"ghostroom_{service}").__path__[0], "migrations"))
+
+
+@contextmanager
+def store_of(service: ServiceName, folder: Path) -> Iterator[Any]:
+    """The service's own `Store`, which makes or migrates the file."""
+    store = import_module(f"ghostroom_{service}.store").Store(folder)
+    try:
+        yield store
+    finally:
+        store.database.dispose()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from tempfile import mkdtemp
 from ghostroom_shared.contracts.commands import Refused
 
 SCRATCH = ".ghostroom-draft-"
-SPARE_BYTES = 16 * 2**20  # so that the games can go on meanwhile
+LEFT_FREE = 16 * 2**20  # so that the games can go on meanwhile
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def must_have_space(folder: Path, needed: int) -> None:
-    if shutil.disk_usage(folder).free < needed + SPARE_BYTES:
+    if shutil.disk_usage(folder).free < needed + LEFT_FREE:
         raise _no_space()
 
 
