@@ -13,6 +13,7 @@ from ghostroom_dashboard.web.app import create_app
 from tests.support.family import gather
 from tests.support.markup import Markup
 from tests.support.parent import PIN
+from tests.support.processes import PATIENCE_SECONDS
 from tests.support.visitor import Visitor
 
 # A new route must be named here, or else be behind the PIN.
@@ -51,7 +52,14 @@ def takes_a_socket(app, path, headers):
 
 def open_to(visitor, app=None):
     app = app or create_app(visitor.room.dashboard)
-    client = TestClient(app, f"http://{visitor.host}", headers=visitor.headers, client=(visitor.peer, 50000))
+
+    async def impatient(scope, receive, send):
+        """A route that is open by mistake may ask a service, and nobody moves the room's clock."""
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await app(scope, receive, send)
+
+    peer = (visitor.peer, 50000)
+    client = TestClient(impatient, f"http://{visitor.host}", headers=visitor.headers, client=peer)
 
     def is_open(method, path):
         if method == "SOCKET":
