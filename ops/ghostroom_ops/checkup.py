@@ -25,6 +25,12 @@ log = logging.getLogger(__name__)
 Faults = Mapping[ServiceName, str]  # what there is to say of each file, after its name
 
 
+class Unsound(Problem):
+    def __init__(self, faults: Faults, message: str) -> None:
+        super().__init__(message)
+        self.faults = faults
+
+
 @contextmanager
 def checked(data_dir: Path, *services: ServiceName, starting: bool = False) -> Iterator[None]:
     """The way in to these services' files. A command may read its one file even if the others are lost."""
@@ -92,10 +98,10 @@ def refusal(data_dir: Path, faults: Faults) -> Problem:
     else:
         restore = f"the folder has no good backup, so use `ghostroom restore FILE {folder}` if you have one"
     if "rules" not in faults:
-        return Problem(f"{what}; {restore}, or keep all that the log has with `ghostroom repair {folder}`.")
-    if backup:
-        return Problem(f"{what}; {restore}.")
-    return Problem(f"{what}; {restore}, or move the folder away to begin a new room.")
+        otherwise = f", or keep all that the log has with `ghostroom repair {folder}`"
+    else:
+        otherwise = "" if backup else ", or move the folder away to begin a new room"
+    return Unsound(faults, f"{what}; {restore}{otherwise}.")
 
 
 def note_damage(data_dir: Path) -> None:

@@ -7,14 +7,14 @@ from importlib import import_module
 
 from ghostroom_ops.backups import FolderSafe, is_staged, keep_backing_up
 from ghostroom_ops.bots import resident_bots
-from ghostroom_ops.checkup import checked, note_damage
+from ghostroom_ops.checkup import Unsound, checked, note_damage
 from ghostroom_ops.data_folder import make_writable, sole_use
 from ghostroom_ops.folder_marks import mark_made
 from ghostroom_ops.spare_room import keep_spare
 from ghostroom_shared.clock import LoopClock, every
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.process import connected, forever, run
+from ghostroom_shared.process import connected, excuse, forever, run
 from ghostroom_shared.settings import Settings
 
 LOOK_SECONDS = 0.25
@@ -50,9 +50,14 @@ def serve(name: ServiceName, settings: Settings) -> None:
             await forever()
 
     make_writable(settings.data_dir)
-    with checked(settings.data_dir, name, starting=True):
-        try:
-            run(work)
-        except _Superseded:
-            # Needs no supervisor, and drops every thread, connection and lock at the same instant.
-            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    try:
+        with checked(settings.data_dir, name, starting=True):
+            try:
+                run(work)
+            except _Superseded:
+                # Needs no supervisor, and drops every thread, connection and lock at the same instant.
+                os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    except Unsound as unsound:
+        if name in unsound.faults:
+            run(lambda: excuse(name, settings, "damaged"))
+        raise

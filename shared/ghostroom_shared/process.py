@@ -12,7 +12,7 @@ from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.chance import Chance
 from ghostroom_shared.clock import Clock, LoopClock, every
-from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence
+from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence, Trouble
 from ghostroom_shared.disk import DiskTrouble, health_of
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.problems import Problem
@@ -81,6 +81,14 @@ async def connected(
         finally:
             announce(up=False)
             wire.close()
+
+
+async def excuse(name: str, settings: Settings, trouble: Trouble) -> None:
+    """Tells the rest of the room, if it is there, why a service cannot start."""
+    with suppress(TimeoutError, OSError), closing(MqttWire(settings.broker_login(name), name)) as wire:
+        wire.open()
+        await asyncio.wait_for(wire.connected.wait(), HEARTBEAT_SECONDS)
+        Bus(wire).publish(topics.PRESENCE, Presence(up=False, trouble=trouble), name)
 
 
 async def _reach(wire: MqttWire, settings: Settings, patient: bool) -> None:

@@ -5,6 +5,7 @@ import shlex
 import shutil
 from contextlib import closing
 
+import httpx
 import pytest
 
 from ghostroom_deck.library import Library
@@ -24,8 +25,8 @@ from ghostroom_shared.disk import damage_note
 from ghostroom_shared.problems import Problem
 from tests.support.backups import restored
 from tests.support.disk import run_sql, scribble_on
-from tests.support.parent import Parent
-from tests.support.processes import assert_one_sentence, ghostroom
+from tests.support.parent import PIN, Parent
+from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, until
 from tests.support.room import Room
 from tests.support.screen import OpenPage
 from tests.support.unit import Voice
@@ -114,6 +115,20 @@ def test_the_command_that_play_offers_brings_the_room_back(folder):
     start(folder)
     with stored_history(folder) as history:
         assert history.count() == 1
+
+
+def test_a_service_that_cannot_start_again_has_the_running_room_offer_the_backup(folder):
+    with ghostroom_play(folder) as room, httpx.Client(base_url=room.url, trust_env=False) as parent:
+        parent.post("/pin", data={"pin": PIN})
+        rules = room.child("rules")
+        rules.suspend()
+        for file in folder.glob("rules.db*"):
+            HARMS["garbage"](file)
+        rules.kill()
+        until(lambda: "Damaged: rules.db" in parent.get("/admin/backups").text)
+        assert parent.post("/admin/backups/000001-by_hand.ghostroom/restore").status_code == 202
+        until(room.is_healthy)
+        assert "Damaged" not in parent.get("/admin/backups").text
 
 
 def test_with_no_backup_the_room_says_what_else_can_be_done(folder):

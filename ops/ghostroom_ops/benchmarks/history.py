@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import shutil
 import sys
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -18,6 +19,7 @@ from starlette.routing import compile_path
 
 from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from ghostroom_dashboard.web import admin
+from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years
 from ghostroom_ops.benchmarks.sitemap import explore
@@ -96,6 +98,8 @@ async def measure(
         year = play_a_year(games_a_year, SEED)
         store_years(year, dict(zip(folders, years, strict=True)))
         few, many = map(_games_in, folders)
+        kept = FolderSafe(folders[0]).take().file.parent  # its pages read only what a backup says of itself
+        shutil.copytree(kept, folders[1] / kept.name)
         print("Timing the pages…", file=sys.stderr)
         async with _open(folders[0]) as short, _open(folders[1]) as long:
             timings = await asyncio.to_thread(_time_every_page, (short, long), year, years, requests)
@@ -130,7 +134,8 @@ def unvisited(addresses: Iterable[str]) -> list[str]:
 @asynccontextmanager
 async def _open(data_dir: Path) -> AsyncIterator[Parent]:
     await give_pin(data_dir)
-    settings = Settings.model_construct(data_dir=data_dir, host=LOOPBACK, port=free_port())  # no environment
+    # Whatever the environment says, and with no backup starting in the middle of the timing.
+    settings = Settings.model_construct(data_dir=data_dir, host=LOOPBACK, port=free_port(), backup_minutes=0)
     async with open_room(settings):
         with closing(Parent(settings.port)) as parent:
             yield parent
