@@ -124,3 +124,4 @@ def test_the_inspection_sees_each_kind_of_fault(house, axe):
     ]
     assert any(fault.startswith("button-name") for fault in easel.serious_faults(axe))
     assert easel.strangers() == ["http://elsewhere.test/a.png"]
+    assert house.errors.pop() == "the policy's img-src forbids http://elsewhere.test/a.png"
