@@ -139,6 +139,8 @@ class TestConnections:
         async def read(request: Request):
             return len(await request.body())
 
+        # The clients share this loop, and would stall too while the refusal's page is first compiled.
+        assert await server.status(FAMILY, "/nowhere") == 404
         limit(HEAD_SECONDS=0.5, STALL_SECONDS=1)
         server.app.post("/upload")(read)
         start = head("POST /upload", "Content-Length: 30\r\n")
