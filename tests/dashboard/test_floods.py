@@ -232,6 +232,20 @@ class TestMessages:
         await pong(await server.page(FAMILY))
         assert server.handled == [FAMILY]
 
+    async def test_pages_that_have_had_their_share_of_rendering_wait_for_it_alone(self, server, room, limit):
+        tv = OpenPage.hosting(room, "grab")
+        family = await server.page(FAMILY, tv.screen.table)
+        limit(RENDERING_FOR_AN_ADDRESS=limits.Rate(NEVER, NEVER))
+        greedy = await server.page(FLOODER, tv.screen.table)
+        assert "regions" in await greedy.recv()
+        tv.send(kind="join", name="Mia")
+        while "Mia" not in await family.recv():
+            pass
+        for _ in range(3):
+            await greedy.send(PING)
+            assert list(json.loads(await greedy.recv())) in (["pong"], ["pad"])
+        assert room.dashboard.screens.at(tv.screen.table)[-1].outdated
+
     async def test_no_more_is_read_while_too_many_commands_are_unanswered(self, server, room):
         page = await server.page(FLOODER, OpenPage.hosting(room, "grab").screen.table)
         flood(page, 100, '{"kind": "act", "action": {"kind": "start_game"}}')

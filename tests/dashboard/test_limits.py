@@ -184,6 +184,7 @@ def test_the_manual_states_every_limit_as_it_is():
         return f"{limit.at_once:,} at once, then {limit.per_second:g} a second"
 
     work, names = limits.WORK_OF_AN_ADDRESS, limits.NEW_PROFILES_OF_AN_ADDRESS
+    rendering = limits.RENDERING_FOR_AN_ADDRESS
     page = (PROJECT / "docs" / "security.md").read_text().partition("## Limits")[2]
     assert [row.split(" | ")[1] for row in page.splitlines() if row.startswith("| ")][2:] == [
         f"{limits.LONGEST_HEAD // limits.KIB} KiB",
@@ -197,6 +198,7 @@ def test_the_manual_states_every_limit_as_it_is():
         rate(limits.MESSAGES_OF_A_SOCKET),
         rate(limits.MESSAGES_OF_AN_ADDRESS),
         f"{work.at_once} s at once, then {work.per_second:.0%}",
+        f"{rendering.at_once} s at once, then {rendering.per_second:.0%}",
         f"{limits.WAITING_COMMANDS}",
         f"{OUTBOX}",
         f"{limits.TABLES}; {limits.TABLES_OF_AN_ADDRESS} an address",

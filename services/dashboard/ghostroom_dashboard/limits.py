@@ -23,6 +23,7 @@ LONGEST_WAIT_SECONDS = 5
 MESSAGES_OF_A_SOCKET = Rate(400, 200)
 MESSAGES_OF_AN_ADDRESS = Rate(1000, 400)
 WORK_OF_AN_ADDRESS = Rate(0.25, 0.2)  # in seconds of the dashboard's time
+RENDERING_FOR_AN_ADDRESS = Rate(1, 0.25)  # likewise, but apart, so that it never holds up a touch
 WAITING_COMMANDS = 32
 WAITING_LINES = 4  # of speech, for one address
 

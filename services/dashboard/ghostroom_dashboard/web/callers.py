@@ -28,11 +28,12 @@ class Caller:
         self.requests = Ration(limits.REQUESTS_OF_AN_ADDRESS)
         self.messages = Ration(limits.MESSAGES_OF_AN_ADDRESS)
         self.work = Ration(limits.WORK_OF_AN_ADDRESS)
+        self.rendering = Ration(limits.RENDERING_FOR_AN_ADDRESS)
         self._turn = asyncio.Lock()
 
     @property
     def has_left(self) -> bool:
-        rations = (self.requests, self.messages, self.work)
+        rations = (self.requests, self.messages, self.work, self.rendering)
         return not (self.visits or self.connections) and all(each.is_full for each in rations)
 
     async def wait_in_line(self) -> None:
@@ -40,13 +41,14 @@ class Caller:
         async with self._turn:
             await asyncio.sleep(0)
 
-    @contextmanager
-    def charged(self) -> Iterator[None]:
-        began = monotonic()
-        try:
-            yield
-        finally:
-            self.work.spend(min(monotonic() - began, LONGEST_CHARGE))
+
+@contextmanager
+def charged_to(ration: Ration) -> Iterator[None]:
+    began = monotonic()
+    try:
+        yield
+    finally:
+        ration.spend(min(monotonic() - began, LONGEST_CHARGE))
 
 
 class Callers:

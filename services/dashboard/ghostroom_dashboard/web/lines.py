@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from ghostroom_dashboard import limits
-from ghostroom_dashboard.web.callers import Callers, address_of
+from ghostroom_dashboard.web.callers import Callers, address_of, charged_to
 
 # The most that is parsed in one go. Frames can be much smaller than the parts of a request.
 HTTP_BITE, SOCKET_BITE = 16 * limits.KIB, 2 * limits.KIB
@@ -81,7 +81,7 @@ class Line(asyncio.BufferedProtocol):
         if wait := self._caller.work.wait_for(0):
             self._held_back = self._loop.call_later(wait, self._pass_on, data)
         else:
-            with self._caller.charged():
+            with charged_to(self._caller.work):
                 self._protocol.data_received(data)
         self._regulate()
 

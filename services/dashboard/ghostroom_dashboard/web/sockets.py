@@ -10,7 +10,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from ghostroom_dashboard import limits, rendering
 from ghostroom_dashboard.screens import Page, Screen
 from ghostroom_dashboard.viewer import Viewer
-from ghostroom_dashboard.web.callers import caller_of
+from ghostroom_dashboard.web.callers import caller_of, charged_to
 from ghostroom_dashboard.web.door import may_enter
 from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.contracts.commands import Refused
@@ -19,6 +19,7 @@ from ghostroom_shared.rations import Ration
 V = TypeVar("V", bound=Viewer)
 
 LOOK_AGAIN_SECONDS = 0.02
+LONGEST_REST_SECONDS = 0.1  # from rendering, before pongs and the bridge's orders go out again
 
 router = APIRouter()
 
@@ -81,7 +82,7 @@ async def _read(socket: WebSocket, viewer: V, handle: Callable[[V, bytes], None]
         await caller.wait_in_line()
         while wait := caller.work.wait_for(0) or (LOOK_AGAIN_SECONDS if viewer.is_ahead() else 0):
             await asyncio.sleep(wait)
-        with caller.charged():
+        with charged_to(caller.work):
             handle(viewer, message.get("bytes") or (message.get("text") or "").encode())
 
 
@@ -96,10 +97,16 @@ async def _write(socket: WebSocket, viewer: Viewer, render: Callable[[], dict[st
             news.clear()
             while viewer.outbox:
                 await socket.send_json(viewer.outbox.popleft())
-            if viewer.outdated:
-                await caller.wait_in_line()
-                viewer.outdated = False
+            if not viewer.outdated:
+                continue
+            await caller.wait_in_line()
+            if wait := caller.rendering.wait_for(0):
+                await asyncio.sleep(min(wait, LONGEST_REST_SECONDS))
+                news.set()
+                continue
+            viewer.outdated = False
+            with charged_to(caller.rendering):
                 regions = render()
-                if changed := {name: html for name, html in regions.items() if html != shown.get(name)}:
-                    shown = regions
-                    await socket.send_json({"regions": changed})
+            if changed := {name: html for name, html in regions.items() if html != shown.get(name)}:
+                shown = regions
+                await socket.send_json({"regions": changed})
