@@ -1,13 +1,11 @@
 """Phones on congested Wi-Fi, in simulated time."""
 
-import heapq
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import count
 from math import log
 from random import Random
 
+from ghostroom_ops.benchmarks.faults.network import FakeClock
 from ghostroom_shared.contracts.cards import Friend
 from ghostroom_shared.contracts.devices import (
     Arm,
@@ -29,36 +27,16 @@ DRIFT = 40e-6
 UPTIME_SECONDS = (0, 3_600)  # a page's clock starts when it is loaded
 
 
-@dataclass
-class Alarm:
-    callback: Callable[[], None] | None
-
-    def cancel(self) -> None:
-        self.callback = None
-
-
-class SimulatedClock:
+class SimulatedClock(FakeClock):
     def __init__(self) -> None:
-        self._now = 0.0
-        self._alarms: list[tuple[float, int, Alarm]] = []
-        self._numbers = count()
-
-    def now(self) -> float:
-        return self._now
+        super().__init__(start=0.0)
 
     def wall(self) -> datetime:
-        return datetime.fromtimestamp(self._now, UTC)
-
-    def after(self, seconds: float, callback: Callable[[], None]) -> Alarm:
-        alarm = Alarm(callback)
-        heapq.heappush(self._alarms, (self._now + seconds, next(self._numbers), alarm))
-        return alarm
+        return datetime.fromtimestamp(self.now(), UTC)
 
     def run_until(self, done: Callable[[], object]) -> None:
         while not done():
-            self._now, _, alarm = heapq.heappop(self._alarms)
-            if alarm.callback:
-                alarm.callback()
+            self.ring_next()
 
 
 class Link:

@@ -27,9 +27,9 @@ class Alarm:
 
 
 class FakeClock:
-    def __init__(self) -> None:
+    def __init__(self, start: float = 1000.0) -> None:
         self.wall_error = timedelta()
-        self._now = 1000.0
+        self._now = start
         self._alarms: list[tuple[float, int, Alarm]] = []
         self._numbers = count()
 
@@ -47,10 +47,13 @@ class FakeClock:
     def advance(self, seconds: float) -> None:
         end = self._now + seconds
         while self._alarms and self._alarms[0][0] <= end:
-            self._now, _, alarm = heapq.heappop(self._alarms)
-            if alarm.callback:
-                alarm.callback()
+            self.ring_next()
         self._now = end
+
+    def ring_next(self) -> None:
+        self._now, _, alarm = heapq.heappop(self._alarms)
+        if alarm.callback:
+            alarm.callback()
 
 
 class Network:
