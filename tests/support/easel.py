@@ -28,6 +28,7 @@ STILL = """async () => {
     each.effect.getTiming().iterations === Infinity ? each.cancel() : each.finish();
   }
 }"""
+LOADED = "() => document.readyState === 'complete' && document.fonts.status === 'loaded'"
 SERIOUS = """async () => {
   const { violations } = await axe.run({ resultTypes: ["violations"] });
   return violations
@@ -77,9 +78,11 @@ class Easel:
             self.page.evaluate("id => document.getElementById(id).close()", dialog)
 
     def misfits(self, may_scroll):
+        self._wait_for_its_styles()
         return self.page.evaluate(MISFITS, may_scroll)
 
     def serious_faults(self, axe):
+        self._wait_for_its_styles()
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(axe)
         return self.page.evaluate(SERIOUS)
@@ -90,7 +93,12 @@ class Easel:
         return [url for url in self.requests if not url.partition("://")[2].startswith(room + "/")]
 
     def photograph(self, file):
+        self._wait_for_its_styles()
         self.page.screenshot(path=file, full_page=not self.page.locator("dialog[open]").count())
+
+    def _wait_for_its_styles(self):
+        """A click returns as soon as the next page has begun to arrive."""
+        self.page.wait_for_function(LOADED, polling=10)
 
     def _on_socket(self, socket):
         self.requests.append(socket.url)
