@@ -53,6 +53,7 @@ async def broker_for(settings: Settings) -> AsyncIterator[tuple[Settings, str]]:
             return mosquitto_command(program, settings.data_dir, port, for_devices, guarded=True)
         return *GHOSTROOM, "embedded-broker", str(port)
 
+    settings = settings.model_copy(update={"own_broker": "mosquitto" if program else "embedded"})
     real = settings.model_copy(
         update={"broker": address, "broker_accounts": True, "device_listener": device_listener}
     )

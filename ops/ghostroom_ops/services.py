@@ -14,7 +14,7 @@ from ghostroom_ops.spare_room import keep_spare
 from ghostroom_shared.clock import LoopClock, every
 from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.process import connected, excuse, forever, run
+from ghostroom_shared.process import Vitals, connected, excuse, forever, run
 from ghostroom_shared.settings import Settings
 
 LOOK_SECONDS = 0.25
@@ -36,10 +36,14 @@ def serve(name: ServiceName, settings: Settings) -> None:
             service = import_module(f"ghostroom_{name}.service").service
             if name == "dashboard":
                 service = partial(service, safe=FolderSafe(settings.data_dir))
+            vitals: Vitals = {}
             if name == "scoring" and settings.backup_minutes:  # no table waits for this process
-                keep_backing_up(settings.data_dir, settings.backup_minutes * 60, note_damage)
+                automatic = keep_backing_up(settings.data_dir, settings.backup_minutes * 60, note_damage)
+                vitals["backup_failure"] = lambda: automatic.failure
             speed = settings.bridge_speed if name == "bridge" else 1
-            await stack.enter_async_context(connected(name, settings, service, speed, patient=True))
+            await stack.enter_async_context(
+                connected(name, settings, service, speed, patient=True, vitals=vitals)
+            )
             mark_made(name, settings.data_dir)
             if name == "scoring":
                 keep_spare(settings.data_dir)

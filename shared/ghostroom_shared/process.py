@@ -5,7 +5,7 @@ import logging
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ghostroom_shared import topics
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 5
 
+Vitals = dict[str, Callable[[], Any]]  # further fields of the heartbeat, each read afresh for every beat
+
 
 @dataclass(frozen=True)
 class Surroundings:
@@ -32,6 +34,7 @@ class Surroundings:
     bus: Bus
     clock: Clock
     ration_devices: Callable[[Callable[[str], None]], None] = lambda on_flood: None  # as `MqttWire` does
+    vitals: Vitals = field(default_factory=dict)
 
     @property
     def chance(self) -> Chance:
@@ -56,18 +59,32 @@ def as_service(build: Callable[[Surroundings], Closeable]) -> Service:
     return service
 
 
+def heartbeat(around: Surroundings, started: float) -> Presence:
+    vitals = {name: read() for name, read in around.vitals.items()}
+    return Presence(up=True, started=started, sent=around.clock.now(), **vitals)
+
+
 @asynccontextmanager
 async def connected(
-    name: str, settings: Settings, service: Service, speed: float = 1, *, patient: bool = False
+    name: str,
+    settings: Settings,
+    service: Service,
+    speed: float = 1,
+    *,
+    patient: bool = False,
+    vitals: Vitals | None = None,
 ) -> AsyncIterator[Any]:
     """Yields whatever the service yields, once it is on the broker. The patient wait however long that is."""
     account = account_of(name)
     wire = MqttWire(settings.broker_login(account), name)
     health = health_of(settings.data_dir / f"{name}.db")
-    around = Surroundings(settings, Bus(wire), LoopClock(speed), wire.ration_devices)
+    around = Surroundings(settings, Bus(wire), LoopClock(speed), wire.ration_devices, vitals or {})
+    started = around.clock.now()
 
     def announce(up: bool = True, arriving: bool = False) -> None:
-        presence = Presence(up=up, arriving=arriving, trouble=health.look() if up else None)
+        presence = Presence(up=False)
+        if up:
+            presence = heartbeat(around, started).but(arriving=arriving, trouble=health.look())
         around.bus.publish(topics.PRESENCE, presence, account)
 
     async with service(around) as running:

@@ -78,6 +78,8 @@ class Settings(BaseSettings):
     voice_en: str | None = None  # naming a voice turns Piper on for that language
     voice_de: str | None = None
     voice_dir: Path | None = None
+    installed_by: Literal["compose", "installer"] | None = None  # so that a remedy names the right command
+    own_broker: Literal["mosquitto", "embedded"] | None = None  # set by `ghostroom play` for its services
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
 
     @field_validator("allowed_hosts")

@@ -26,6 +26,7 @@ class Automatic:
         self._on_damage = on_damage
         self._data_dir = data_dir
         self._dealt_with: object = object()
+        self.failure: str | None = None  # until a backup succeeds: the reason, if there is one to give
 
     def look(self) -> None:
         state = state_of(self._data_dir)
@@ -42,20 +43,22 @@ class Automatic:
             if not is_backed_up(self._data_dir):
                 FolderSafe(self._data_dir).take("automatic")
         except Refused as refusal:
+            self.failure = str(refusal)
             if refusal.code == "invalid":  # copying a damaged room again and again would only wear the card
                 self._dealt_with = state
                 self._on_damage(self._data_dir)
             raise
-        self._dealt_with = state
+        self._dealt_with, self.failure = state, None
 
 
-def keep_backing_up(data_dir: Path, seconds: float, on_damage: OnDamage = lambda _: None) -> None:
+def keep_backing_up(data_dir: Path, seconds: float, on_damage: OnDamage = lambda _: None) -> Automatic:
     """The first look comes early, for a room that was switched off at the wall and is never on for long."""
+    automatic = Automatic(data_dir, on_damage)
 
     def work() -> None:
         if sys.platform == "linux":  # where a thread has a priority of its own
             os.nice(10)
-        automatic, rest = Automatic(data_dir, on_damage), seconds / 10
+        rest = seconds / 10
         while True:
             time.sleep(rest)
             started = time.thread_time()
@@ -63,7 +66,9 @@ def keep_backing_up(data_dir: Path, seconds: float, on_damage: OnDamage = lambda
                 automatic.look()
             except Exception:
                 log.exception("An automatic backup failed.")
+                automatic.failure = ""
             rest = max(seconds, REST_PER_WORK * (time.thread_time() - started))
 
     # A daemon, since a backup may be cut off at any point and must not delay the room's closing.
     threading.Thread(target=work, name="backups", daemon=True).start()
+    return automatic

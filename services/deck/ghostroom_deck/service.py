@@ -23,6 +23,7 @@ class Deck:
         self._chance = around.chance
         self._store = Store(around.settings.data_dir)
         self._follower = Follower("deck", around.bus, around.clock, self._store.database, self._store.apply)
+        around.vitals["position"] = lambda: self._follower.position
         self._library = Library(self._store.database)
         OpenTables(around.bus, self._on_table)
         around.bus.subscribe(topics.LIBRARY_REQUEST, self._on_request)

@@ -24,6 +24,7 @@ class Scoring:
         self._will_catch_up = False
         self._store = Store(around.settings.data_dir)
         self._follower = Follower("scoring", around.bus, around.clock, self._store.database, self._apply)
+        around.vitals["position"] = lambda: self._follower.position
         self._bus.subscribe(topics.SHEET_REQUEST, self._on_request)
         self._bus.subscribe(topics.HEAD_START_REQUEST, self._on_head_start_request)
         self._bus.subscribe(topics.STATISTICS_REQUEST, self._on_statistics_request)

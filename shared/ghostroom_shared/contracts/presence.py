@@ -1,10 +1,28 @@
 from typing import Literal
 
-from ghostroom_shared.contracts.values import Value
+from pydantic import Field
+
+from ghostroom_shared.contracts.values import Count, Language, ServiceName, Value
 
 HEARTBEAT_SECONDS = 1.0
 
 Trouble = Literal["disk_full", "damaged"]
+BrokerKind = Literal["mosquitto", "embedded", "house"]
+PiperState = Literal["not_installed", "starting", "ready", "failed"]
+
+
+class Outlook(Value):
+    """How the dashboard was started and what it has seen, which `ghostroom doctor` cannot find out alone."""
+
+    host: str
+    port: int
+    public_url: str | None = None
+    broker: BrokerKind
+    device_port: int | None = None  # on which the room's own broker listens for devices
+    backup_minutes: float
+    restarts: dict[ServiceName, Count] = Field(default_factory=dict)  # in the last ten minutes
+    has_espeak: bool = False
+    pipers: dict[Language, PiperState] = Field(default_factory=dict)  # of the languages that are to have one
 
 
 class Presence(Value):
@@ -13,3 +31,9 @@ class Presence(Value):
     up: bool
     arriving: bool = False  # it has just connected, and need not wait for what is repeated anyway
     trouble: Trouble | None = None  # with its database
+    # Seconds on the sender's own clock, which may start anywhere. Another `started` is another process.
+    started: float | None = None
+    sent: float | None = None
+    position: Count | None = None  # in the log, as far as a follower has stored it
+    backup_failure: str | None = None  # from scoring, while the last automatic backup has failed
+    outlook: Outlook | None = None  # from the dashboard
