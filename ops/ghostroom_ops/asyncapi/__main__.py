@@ -1,0 +1,3 @@
+from ghostroom_ops.asyncapi.document import as_text
+
+print(as_text(), end="")
