@@ -1,12 +1,12 @@
 """What the commands have in common."""
 
-import logging
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ghostroom_ops.logs import start_logging
 from ghostroom_shared.settings import Settings, load_settings
 
 DataDir = Annotated[
@@ -18,9 +18,5 @@ RoomsBroker = Annotated[str | None, typer.Option(help="Default: that of the room
 def prepare(process: str, **given: object) -> Settings:
     os.umask(0o077)  # SQLite and Mosquitto make files of their own, and children inherit this
     settings = load_settings(**given)
-    layout = f"%(asctime)s {process}: %(message)s"
-    terminal = logging.StreamHandler()
-    # At DEBUG, libraries tell what passes through them, cookies included.
-    terminal.addFilter(lambda record: record.levelno > logging.DEBUG or record.name.startswith("ghostroom"))
-    logging.basicConfig(level=settings.log_level, format=layout, datefmt="%H:%M:%S", handlers=[terminal])
+    start_logging(process, settings.log_level)
     return settings

@@ -1,5 +1,6 @@
 """Which units there are, which table each plays at, and whether it is there."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,6 +21,8 @@ from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Model
 from ghostroom_shared.disk import DiskTrouble
 from ghostroom_shared.open_tables import OpenTables
+
+log = logging.getLogger(__name__)
 
 MAX_UNITS = 32
 NEWS_SECONDS = 0.05  # changes within this time are told together
@@ -45,6 +48,7 @@ class Registry:
         self._tables = tables
         self._units = {unit.id: unit for unit in store.paired_units()}
         self._latest_move = 0
+        self._online: set[str] = set()
         self._news: Timer | None = None
         bus.on_connect(self._announce)
         every(clock, STATUS_SECONDS, self._announce)
@@ -175,3 +179,9 @@ class Registry:
             for name, unit in sorted(self._units.items())
         )
         self._bus.publish(topics.INVENTORY, Inventory(units=states, releases=self._shelf.labels()))
+        self._mention({name for name in self._units if name in self._devices})
+
+    def _mention(self, online: set[str]) -> None:
+        for name in sorted(online ^ self._online):
+            log.info("%s is %s.", name, "online" if name in online else "offline")
+        self._online = online

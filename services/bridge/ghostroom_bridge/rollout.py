@@ -3,6 +3,7 @@
 So nothing here need survive a restart but the ledger: the same attempt always signs to the same bytes.
 """
 
+import logging
 from functools import cached_property
 
 from ghostroom_bridge.devices import Device, Devices
@@ -17,6 +18,8 @@ from ghostroom_shared.contracts.hardware import Status
 from ghostroom_shared.contracts.releases import Attempt
 from ghostroom_shared.contracts.updates import Fetch, Install, UpdateStatus
 from ghostroom_shared.open_tables import OpenTables
+
+log = logging.getLogger(__name__)
 
 
 class Rollout:
@@ -87,6 +90,8 @@ class Rollout:
                 and attempt.result in (None, "cancelled")
             ):
                 self._ledger.amend(attempt, result=last.result, reason=last.reason, detail=last.detail)
+                outcome = ", ".join(filter(None, [last.result, last.reason])).replace("_", " ")
+                log.info("The update of %s to %s: %s.", unit.id, attempt.release, outcome)
                 self._parcels.pop(unit.id, None)
 
     def _is_idle(self, unit: Unit) -> bool:

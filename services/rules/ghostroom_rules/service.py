@@ -1,3 +1,5 @@
+import logging
+
 from ghostroom_rules.amendments import amend
 from ghostroom_rules.store import Store
 from ghostroom_rules.table import Moment, apply
@@ -6,9 +8,11 @@ from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.amending import Amend, Amended
 from ghostroom_shared.contracts.amendments import NO_TABLE
 from ghostroom_shared.contracts.commands import Command, Refused, Reply
-from ghostroom_shared.contracts.log import Entry, Head, Page, Pull
+from ghostroom_shared.contracts.log import Entry, GameEnded, GameStarted, Head, Page, Pull
 from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.process import Surroundings, as_service
+
+log = logging.getLogger(__name__)
 
 MAX_TABLES = 100
 PAGE_SIZE = 200
@@ -51,6 +55,7 @@ class Rules:
         self._bus.publish(topics.TABLE, state, table.id)
         self._bus.publish(topics.REPLY, Reply(to=command.id, outcome="accepted"), sender)
         self._bus.publish(topics.ENTRY, entry)
+        _mention(entry)
 
     def _on_amend(self, request: Amend, asker: str) -> None:
         store, amendment = self._store, request.amendment
@@ -78,6 +83,18 @@ class Rules:
         for table in self._tables.values():
             self._bus.publish(topics.TABLE, table.state(self._store.epoch), table.id)
         self._bus.publish(topics.HEAD, Head(position=self._store.head, tables=tuple(self._tables)))
+
+
+def _mention(entry: Entry) -> None:
+    for fact in entry.facts:
+        match fact:
+            case GameStarted(setup=setup):
+                log.info(
+                    "Table %s: %d players start a game of %s.", entry.table, len(setup.players), setup.game
+                )
+            case GameEnded(ending=ending) if entry.game:
+                how = ending.how.replace("_", " ")
+                log.info("Table %s: game %s is over (%s).", entry.table, entry.game.id, how)
 
 
 service = as_service(Rules)
