@@ -125,3 +125,16 @@ def test_the_inspection_sees_each_kind_of_fault(house, axe):
     assert any(fault.startswith("button-name") for fault in easel.serious_faults(axe))
     assert easel.strangers() == ["http://elsewhere.test/a.png"]
     assert house.errors.pop() == "the policy's img-src forbids http://elsewhere.test/a.png"
+
+
+def test_the_inspection_waits_for_styles_that_come_late(house):
+    def slowly(route):
+        easel.page.wait_for_timeout(300)
+        route.continue_()
+
+    easel = Easel(house, "phone")
+    easel.open("/pin")
+    easel.page.route("**/*.css", slowly)
+    easel.page.reload(wait_until="commit")
+    easel.page.wait_for_selector("main", state="attached")
+    assert easel.misfits(True) == []
