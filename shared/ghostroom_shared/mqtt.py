@@ -6,24 +6,20 @@ nothing. That also means that paho queues nothing while it is offline, so no old
 
 import asyncio
 import logging
-import secrets
-import socket
 from collections.abc import Callable
 
 from paho.mqtt.client import Client, ConnectFlags, MQTTMessage, topic_matches_sub
-from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.hardware import model_of
+from ghostroom_shared.dialling import KEEPALIVE_SECONDS, client_for
 from ghostroom_shared.inbox import NEWS, Inbox, Letter, Receive
 from ghostroom_shared.rations import Rate, Ration, SparingLog
 from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
 
-KEEPALIVE_SECONDS = 10
-RECONNECT_SECONDS = (0.1, 0.4)  # at first and at most; paho's own back-off grows to two minutes
 # A message counts once for each KiB or part of one. A device asks for an update's next piece only when it has
 # stored the last, so it stays below this. A greater burst would be that much longer in everybody's way.
 DEVICE_RATE = Rate(at_once=400, per_second=200)
@@ -36,7 +32,10 @@ REQUESTS = [
 
 
 class MqttWire:
-    """paho's thread only hands over to the event loop, so no handler can stall or kill it."""
+    """paho's thread only hands over to the event loop, so no handler can stall or kill it.
+
+    The prefix is swapped here, so the rest of the room knows only the topics of `topics.py`.
+    """
 
     def __init__(self, broker: BrokerAddress, name: str) -> None:
         self._broker = broker
@@ -52,16 +51,13 @@ class MqttWire:
         self.connected = asyncio.Event()
         self.failure = "nothing answers there"
 
-        self._client = Client(CallbackAPIVersion.VERSION2, f"ghostroom-{name}-{secrets.token_hex(8)}")
-        self._client.username_pw_set(broker.username, broker.password)
-        self._client.reconnect_delay_set(*RECONNECT_SECONDS)  # type: ignore[arg-type]
+        self._client = client_for(broker, name)
         self._client.on_connect = self._on_connect
         self._client.on_message = self._on_message
         self._client.on_disconnect = self._on_disconnect
-        self._client.suppress_exceptions = True
 
     def last_will(self, path: str, payload: bytes) -> None:
-        self._client.will_set(path, payload)
+        self._client.will_set(self._broker.on_wire(path), payload)
 
     def open(self) -> None:
         """Subscribe first: the routes are sent on every connect."""
@@ -75,7 +71,7 @@ class MqttWire:
 
     def publish(self, path: str, payload: bytes) -> None:
         if self.connected.is_set():
-            self._client.publish(path, payload)
+            self._client.publish(self._broker.on_wire(path), payload)
 
     def subscribe(self, pattern: str, receive: Receive) -> None:
         self._routes.append((pattern, receive, pattern in REQUESTS))
@@ -93,19 +89,16 @@ class MqttWire:
         if reason.is_failure:
             self.failure = f"it says “{reason}”"
             return
-        # Without this on every hop, Nagle's algorithm adds 40 ms or more to a move.
-        connection = client.socket()
-        assert isinstance(connection, socket.socket)
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._routes:
-            client.subscribe([(pattern, 0) for pattern in {route[0] for route in self._routes}])
+            patterns = {self._broker.on_wire(route[0]) for route in self._routes}
+            client.subscribe([(pattern, 0) for pattern in patterns])
         self._loop.call_soon_threadsafe(self._greet)
 
     def _on_disconnect(self, *_: object) -> None:
         self._loop.call_soon_threadsafe(self._lost)
 
     def _on_message(self, _: Client, __: object, message: MQTTMessage) -> None:
-        path = message.topic
+        path = self._broker.in_room(message.topic)
         if message.retain or self._is_flood(path, len(message.payload)):
             return
         for pattern, receive, is_for_requests in self._routes:

@@ -13,11 +13,14 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from ghostroom_shared.passwords import password_of
 from ghostroom_shared.problems import Problem, first_fault
 from ghostroom_shared.rights import TOOLS
+from ghostroom_shared.topics import PREFIX
 
 ENV_PREFIX = "GHOSTROOM_"
 OWN_BROKERS = ("auto", "embedded", "mosquitto")
+PORTS = {"mqtt": 1883, "mqtts": 8883}
 NOT_AN_ADDRESS = (
-    f"use {', '.join(OWN_BROKERS)} or an address like mqtt://USER:PASSWORD@localhost:1883, "
+    f"use {', '.join(OWN_BROKERS)} or an address like mqtt://USER:PASSWORD@localhost:1883 "
+    "(mqtts:// for TLS), "
     "with any / ? # [ ] in the password percent-encoded"
 )
 
@@ -28,6 +31,11 @@ class BrokerAddress:
     port: int
     username: str | None = None
     password: str | None = field(default=None, repr=False)
+    tls: bool = False
+    ca: Path | None = None  # whom to trust, if not those whom the system does
+    certificate: Path | None = None  # our own, for a broker that asks for one
+    key: Path | None = None
+    prefix: str = PREFIX
 
     @classmethod
     def parse(cls, url: str) -> Self:
@@ -38,19 +46,33 @@ class BrokerAddress:
         except ValueError:  # its words quote the address, which may hold a password
             raise ValueError(NOT_AN_ADDRESS) from None
         # After a / ? or # in a password, what comes before it would pass for the host and the port.
-        if parts.scheme != "mqtt" or not host or port == 0 or url.count("@") != parts.netloc.count("@"):
+        if parts.scheme not in PORTS or not host or port == 0 or url.count("@") != parts.netloc.count("@"):
             raise ValueError(NOT_AN_ADDRESS)
         username, password = (part and unquote(part) for part in (parts.username, parts.password))
-        return cls(host, port or 1883, username, password)
+        return cls(host, port or PORTS[parts.scheme], username, password, tls=parts.scheme == "mqtts")
+
+    @property
+    def scheme(self) -> str:
+        return "mqtts" if self.tls else "mqtt"
+
+    def on_wire(self, path: str) -> str:
+        """What one of the room's topics is called on this broker. Any other is left as it is."""
+        return _moved(path, PREFIX, self.prefix)
+
+    def in_room(self, path: str) -> str:
+        return _moved(path, self.prefix, PREFIX)
 
     def url(self) -> str:
         """With the password."""
         login = ":".join(quote(part, safe="") for part in (self.username, self.password) if part is not None)
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"mqtt://{login}{'@' if login else ''}{host}:{self.port}"
+        return f"{self.scheme}://{login}{'@' if login else ''}{self}"
 
     def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _moved(path: str, old: str, new: str) -> str:
+    return new + path.removeprefix(old) if path.startswith(f"{old}/") else path
 
 
 class Settings(BaseSettings):
@@ -65,6 +87,10 @@ class Settings(BaseSettings):
     allowed_hosts: str = ""  # further names that the room answers to, with commas between
     broker: str = Field(default="auto", repr=False)
     broker_password: str | None = Field(default=None, repr=False)  # where `broker` names only the user
+    broker_ca: Path | None = None  # who vouches for an mqtts:// broker, if not those whom the system trusts
+    broker_cert: Path | None = None  # for a broker that asks for a client certificate
+    broker_key: Path | None = None  # unless it is in that file
+    topic_prefix: str = PREFIX  # on the house's broker, in place of the first level of every topic
     broker_accounts: bool = False  # the broker has the accounts whose passwords are in the data folder
     device_port: int | None = Field(default=None, ge=1, le=65535)  # where real devices may reach the broker
     # That listener as mqtt://…, for the bridge to manage its accounts.
@@ -113,17 +139,24 @@ class Settings(BaseSettings):
         return self
 
     @property
+    def shares_broker(self) -> bool:
+        """It is the house's: not one that the room starts, nor one with the room's accounts, as Compose's."""
+        if self.broker in OWN_BROKERS:
+            return False
+        return bool(BrokerAddress.parse(self.broker).username) or not self.broker_accounts
+
+    @property
     def broker_address(self) -> BrokerAddress:
         return self.broker_login(TOOLS)
 
     def broker_login(self, account: str) -> BrokerAddress:
         """A service started by itself, with no broker named, looks where Mosquitto usually is."""
         address = BrokerAddress.parse("mqtt://localhost" if self.broker in OWN_BROKERS else self.broker)
-        if address.username:  # one account for everybody
-            return replace(address, password=address.password or self.broker_password)
-        if self.broker_accounts:
+        address = replace(address, ca=self.broker_ca, certificate=self.broker_cert, key=self.broker_key)
+        if self.broker_accounts and not address.username:
             return replace(address, username=account, password=password_of(self.data_dir, account))
-        return address
+        password = address.password or (self.broker_password if address.username else None)
+        return replace(address, password=password, prefix=self.topic_prefix)  # one account for everybody
 
     def as_environment(self) -> dict[str, str]:
         return {ENV_PREFIX + name.upper(): "" if value is None else str(value) for name, value in self}
