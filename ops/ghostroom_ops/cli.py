@@ -1,5 +1,6 @@
 """Commands import what they need as they run: each service is a process, and holds only its own code."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -67,7 +68,11 @@ def demo(
     from ghostroom_ops.demo.showing import show
 
     # A broker that the environment names is the real room's, and two rooms cannot share one.
-    settings = prepare("ghostroom", host=host, port=port, broker=broker or "auto", seed=seed)
+    # So Home Assistant is left out too, unless it has an address of its own.
+    lights = None if broker or "://" in os.environ.get("GHOSTROOM_HOME_ASSISTANT", "") else "off"
+    settings = prepare(
+        "ghostroom", host=host, port=port, broker=broker or "auto", seed=seed, home_assistant=lights
+    )
     show(settings, data_dir, may_move=port is None)
 
 
@@ -101,7 +106,7 @@ def simulate(
     from ghostroom_ops.simulation import Plan, simulate
 
     plan = Plan(game, advanced, players, games, mistakes, firmware=devices == "firmware")
-    if not simulate(plan, prepare("ghostroom", broker=broker, seed=seed), data_dir):
+    if not simulate(plan, prepare("ghostroom", broker=broker, seed=seed, home_assistant="off"), data_dir):
         raise Problem("The simulation was interrupted.")
 
 

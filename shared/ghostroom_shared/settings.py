@@ -104,6 +104,8 @@ class Settings(BaseSettings):
     voice_en: str | None = None  # naming a voice turns Piper on for that language
     voice_de: str | None = None
     voice_dir: Path | None = None
+    home_assistant: str = Field(default="off", repr=False)  # or on, for the room's broker, or an address
+    home_assistant_prefix: str = "homeassistant"  # its discovery prefix
     installed_by: Literal["compose", "installer"] | None = None  # so that a remedy names the right command
     own_broker: Literal["mosquitto", "embedded"] | None = None  # set by `ghostroom play` for its services
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
@@ -130,6 +132,39 @@ class Settings(BaseSettings):
             BrokerAddress.parse(listener)
         return listener
 
+    @field_validator("home_assistant")
+    @classmethod
+    def _is_on_off_or_an_address(cls, given: str) -> str:
+        for words in (("on", "true", "yes", "1"), ("off", "false", "no", "0")):  # YAML may make true of on
+            if given.lower() in words:
+                return words[0]
+        try:
+            BrokerAddress.parse(given)
+        except ValueError:
+            raise ValueError(
+                "use off, on or the address of Home Assistant's broker, like mqtt://USER:PASSWORD@HOST:1883, "
+                "with any / ? # [ ] in the password percent-encoded"
+            ) from None
+        return given
+
+    @field_validator("home_assistant_prefix")
+    @classmethod
+    def _is_a_discovery_prefix(cls, prefix: str) -> str:
+        if not re.fullmatch(r"[\w.-]{1,64}(/[\w.-]{1,64}){0,7}", prefix):
+            raise ValueError(
+                "give the discovery prefix from Home Assistant's MQTT options, like homeassistant"
+            )
+        return prefix
+
+    @model_validator(mode="after")
+    def _can_reach_home_assistant(self) -> Self:
+        if self.home_assistant == "on" and not self.shares_broker:
+            raise ValueError(
+                "GHOSTROOM_HOME_ASSISTANT is on, but Home Assistant cannot use the room's own broker; "
+                "set it to the address of Home Assistant's, like mqtt://USER:PASSWORD@HOST:1883"
+            )
+        return self
+
     @model_validator(mode="after")
     def _names_voices(self) -> Self:
         """In a folder, a voice may have any name."""
@@ -148,6 +183,13 @@ class Settings(BaseSettings):
     @property
     def broker_address(self) -> BrokerAddress:
         return self.broker_login(TOOLS)
+
+    @property
+    def home_assistant_address(self) -> BrokerAddress | None:
+        if self.home_assistant in ("on", "off"):
+            return self.broker_address if self.home_assistant == "on" else None
+        address = replace(BrokerAddress.parse(self.home_assistant), prefix=self.topic_prefix)
+        return replace(address, ca=self.broker_ca, certificate=self.broker_cert, key=self.broker_key)
 
     def broker_login(self, account: str) -> BrokerAddress:
         """A service started by itself, with no broker named, looks where Mosquitto usually is."""

@@ -6,9 +6,9 @@ from itertools import cycle
 
 import pytest
 
-from ghostroom_bridge.referee import REVEAL_SECONDS
 from ghostroom_deck.action_cards import library
 from ghostroom_shared.contracts.cards import FRIENDS, Audience
+from ghostroom_shared.contracts.devices import REVEAL_SECONDS
 from ghostroom_shared.contracts.values import LANGUAGES
 from tests.support.family import gather, next_race, settle, spin
 from tests.support.markup import Markup

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ghostroom_bridge.devices import Devices
-from ghostroom_bridge.referee import REVEAL_SECONDS, Referee
+from ghostroom_bridge.referee import Referee
 from ghostroom_bridge.store import Store
 from ghostroom_bridge.turn import Turn
 from ghostroom_ops.benchmarks.congestion import DRIFT, Phone, SimulatedClock
@@ -15,7 +15,15 @@ from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.cards import Figure, GrabCard
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.devices import ATTACHMENT_SECONDS, Echo, FromScreen, Pressed, RaceShow, Report
+from ghostroom_shared.contracts.devices import (
+    ATTACHMENT_SECONDS,
+    REVEAL_SECONDS,
+    Echo,
+    FromScreen,
+    Pressed,
+    RaceShow,
+    Report,
+)
 from ghostroom_shared.contracts.prompts import Grab, Grabbed, Touch
 from ghostroom_shared.contracts.tables import Setup, TableState
 from ghostroom_shared.process import Surroundings

@@ -6,7 +6,7 @@ from ghostroom_bridge.devices import Device
 from ghostroom_bridge.race import Race
 from ghostroom_bridge.turn import Turn
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.devices import Arm, Close, Press, RaceShow, Report
+from ghostroom_shared.contracts.devices import REVEAL_SECONDS, Arm, Close, Press, RaceShow, Report
 from ghostroom_shared.contracts.prompts import Grab, Grabbed
 from ghostroom_shared.disk import DiskTrouble
 
@@ -14,7 +14,6 @@ GLANCE_SECONDS = 2.8  # at the previous card's outcome
 PHOTO_FINISH_SECONDS = 4.5  # in its place
 LEAD_SECONDS = 1.3  # from arming to the flip
 QUICK_LEAD_SECONDS = 0.5  # at a quick table with a real pad; bots need none
-REVEAL_SECONDS = 0.3  # screens get the card this early, so that all can turn it at the same instant
 REPORT_SECONDS = 1.5
 REPEAT_SECONDS = 0.25
 NO_ROOM_SECONDS = 1.0

@@ -12,6 +12,7 @@ from ghostroom_shared.contracts.values import Count, Id, Seat, Seats, Stamp, Val
 
 MAX_PRESSES = 128  # from one device in one race
 ATTACHMENT_SECONDS = 2.0  # how often an attachment is repeated
+REVEAL_SECONDS = 0.3  # screens get the card this early, so that all can turn it at the same instant
 
 
 class Attachment(Value):

@@ -25,6 +25,13 @@ class Outlook(Value):
     pipers: dict[Language, PiperState] = Field(default_factory=dict)  # of the languages that are to have one
 
 
+class HomeAssistantLink(Value):
+    """With neither, it is still connecting."""
+
+    connected: bool = False
+    trouble: str | None = None  # one English sentence, with the setting and the remedy
+
+
 class Presence(Value):
     """A heartbeat while a service is up, and its last will."""
 
@@ -37,3 +44,4 @@ class Presence(Value):
     position: Count | None = None  # in the log, as far as a follower has stored it
     backup_failure: str | None = None  # from scoring, while the last automatic backup has failed
     outlook: Outlook | None = None  # from the dashboard
+    home_assistant: HomeAssistantLink | None = None  # from the dashboard, unless that is off
