@@ -111,6 +111,21 @@ def simulate(
 
 
 @app.command()
+def doctor(
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+    host: Host = None,
+    port: Port = None,
+    broker: RoomsBroker = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Check the room, open or closed, and say what to do about each problem. Exits with 1 if there is one."""
+    from ghostroom_ops.doctor.command import doctor
+
+    if not doctor(as_json, host=host, port=port, broker=broker, data_dir=data_dir):
+        raise typer.Exit(1)
+
+
+@app.command()
 def pin(data_dir: DataDir = None) -> None:
     """Take away the parent's PIN, and print a one-time code that sets a new one. The room may be running."""
     from ghostroom_dashboard.pin import reset

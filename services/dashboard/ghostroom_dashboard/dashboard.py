@@ -9,6 +9,7 @@ from ghostroom_dashboard.amendments import Amendments
 from ghostroom_dashboard.backups import UPLOADS, Backups
 from ghostroom_dashboard.caretaker import Caretaker
 from ghostroom_dashboard.enquiries import Enquiries
+from ghostroom_dashboard.health.clinic import Clinic
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.pin import Pin
 from ghostroom_dashboard.players import Players
@@ -49,6 +50,7 @@ class Dashboard:
         self.seating = Seating(self._database, self.pin.admits)
         self.history = History(self._database, self.players)
         self.follower = Follower("dashboard", bus, clock, self._database, self._apply)
+        around.vitals["position"] = lambda: self.follower.position
         self.amendments = Amendments(bus, clock, self.follower)
         self.sheets = Sheets(bus)
         self.statistics = Enquiries(
@@ -76,6 +78,7 @@ class Dashboard:
         speech = Recordings(around.settings.data_dir / FOLDER)
         self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech, clock)
         self.backups = Backups(safe, around.settings.data_dir / UPLOADS) if safe else None
+        self.clinic = Clinic(around, self._database, self.tables, self.units, self.backups)
 
     def _apply(self, connection: Connection, entry: Entry) -> None:
         self.history.apply(connection, entry)

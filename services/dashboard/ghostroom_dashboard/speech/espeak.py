@@ -15,8 +15,12 @@ def voice(language: Language) -> str:
     return " ".join(("espeak-ng", language, *MANNER))
 
 
+def find() -> str | None:
+    return shutil.which("espeak-ng")
+
+
 async def speak(text: str, language: Language) -> bytes:
-    program = shutil.which("espeak-ng")
+    program = find()
     if not program:
         raise EngineError("it is not installed; on Debian or Ubuntu, run: sudo apt install espeak-ng")
     async with child(program, "-v", language, *MANNER, "-b", "1", "--stdin", "--stdout") as process:

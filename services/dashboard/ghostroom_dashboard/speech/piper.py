@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ghostroom_dashboard.speech.children import EngineError, child
 from ghostroom_dashboard.speech.frames import HEADER, Frame
+from ghostroom_shared.contracts.presence import PiperState
 from ghostroom_shared.contracts.values import LANGUAGES, Language
 from ghostroom_shared.settings import Settings
 
@@ -28,6 +29,7 @@ class Piper:
     def __init__(self, name: str, folder: Path | None) -> None:
         self._name, self._folder = name, folder
         self._ready: Process | None = None
+        self._is_installed = bool(find_spec("piper") and find_spec("huggingface_hub"))
         self._has_warned = False
         self._answers: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._patience = asyncio.Timeout(None)
@@ -36,8 +38,14 @@ class Piper:
             with suppress(OSError):  # a model that is trained further keeps its name
                 self.voice += f" {folder} {(folder / f'{name}.onnx').stat().st_mtime_ns}"
 
+    @property
+    def state(self) -> PiperState:
+        if not self._is_installed:
+            return "not_installed"
+        return "ready" if self._ready else "failed" if self._has_warned else "starting"
+
     async def keep(self) -> None:
-        if not (find_spec("piper") and find_spec("huggingface_hub")):
+        if not self._is_installed:
             log.warning(
                 "The voice %s needs Piper: use `ops/play --voice`, or install ghostroom[voice].", self._name
             )

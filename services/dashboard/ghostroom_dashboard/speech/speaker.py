@@ -27,7 +27,7 @@ class Order:
 class Speaker:
     def __init__(self, settings: Settings) -> None:
         self._recordings = Recordings(settings.data_dir / FOLDER)
-        self._pipers = pipers_for(settings)
+        self.pipers = pipers_for(settings)
         self._orders: dict[tuple[str, Language], Order] = {}  # oldest first; the first is being made
         self._has_orders = asyncio.Event()
         self._is_running = False
@@ -35,7 +35,7 @@ class Speaker:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        work = [self._work(), *(piper.keep() for piper in self._pipers.values())]
+        work = [self._work(), *(piper.keep() for piper in self.pipers.values())]
         tasks = [asyncio.create_task(each) for each in work]
         self._is_running = True
         try:
@@ -52,7 +52,7 @@ class Speaker:
         """None where the page had better stay silent."""
         if not text:
             return None
-        piper = self._pipers.get(language)
+        piper = self.pipers.get(language)
         if wav := await self._find(text, language, piper.voice if piper else espeak.voice(language)):
             return wav
         line = (text, language)
@@ -76,7 +76,7 @@ class Speaker:
             self._has_orders.clear()
 
     async def _make(self, text: str, language: Language) -> bytes | None:
-        piper = self._pipers.get(language)
+        piper = self.pipers.get(language)
         if piper and (wav := await piper.speak(text)):
             voice = piper.voice
         else:

@@ -35,6 +35,7 @@ def create_app(dashboard: Dashboard) -> FastAPI:
     )
     app.state.dashboard = dashboard
     app.state.speaker = Speaker(dashboard.settings)
+    dashboard.clinic.pipers = app.state.speaker.pipers
     app.include_router(api.router)
     for routes in (tables, sockets, admin, pin, health, speech, manual):
         app.include_router(routes.router, include_in_schema=False)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Security
 from fastapi.security import HTTPBearer
 
-from ghostroom_dashboard.web.api import cards, history, players, session, statistics
+from ghostroom_dashboard.web.api import cards, health, history, players, session, statistics
 from ghostroom_dashboard.web.trouble import TROUBLES
 from ghostroom_dashboard.web.visit import CAUGHT_UP
 
@@ -14,3 +14,4 @@ router = APIRouter(prefix="/api", responses=TROUBLES)
 router.include_router(session.opening)
 for routes in (session, history, statistics, players, cards):
     router.include_router(routes.router, dependencies=[TOKEN, CAUGHT_UP])
+router.include_router(health.router, dependencies=[TOKEN])  # which must answer whatever is broken

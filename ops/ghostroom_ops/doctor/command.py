@@ -1,0 +1,106 @@
+import re
+import shutil
+import signal
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ghostroom_dashboard.health.findings import AREAS, Finding, HealthReport, problem, report_of
+from ghostroom_ops.doctor.examination import examination
+from ghostroom_ops.options import prepare
+from ghostroom_shared.problems import Problem
+
+LONGEST_SECONDS = 45
+MARKS = {"ok": "ok", "hint": "hint", "problem": "PROBLEM"}
+MARGIN = len("PROBLEM  ")
+
+
+class _TooSlow(BaseException):
+    """No check may take it for a fault of its own."""
+
+
+def doctor(as_json: bool, **given: object) -> bool:
+    """Prints the report, and says whether the room is healthy."""
+    report = _report(given)
+    text = report.model_dump_json(indent=2) if as_json else "\n".join(_lines(report))
+    # A terminal that has no typographic quotes still gets the rest.
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, "replace").decode(encoding))
+    return report.healthy
+
+
+def _report(given: dict[str, object]) -> HealthReport:
+    try:
+        with _bounded():
+            return examination(prepare("ghostroom", **given))
+    except Problem as fault:
+        verdict = problem(
+            "wrong_setting", str(fault), "Correct that, then run this again for the other checks."
+        )
+        return report_of({"settings": [verdict]})
+    except OSError as error:
+        verdict = problem(
+            "unreadable",
+            f"Cannot read {error.filename or 'the data folder'} ({error.strerror}).",
+            "Run this as the user who opens the room, or with `sudo`. If that does not help, check the disk.",
+        )
+    except _TooSlow:
+        verdict = problem(
+            "too_slow",
+            f"The checks did not finish in {LONGEST_SECONDS} seconds.",
+            "The disk may be failing, or the computer overloaded. Restart it, and run this again.",
+        )
+    return report_of({"disk": [verdict]})
+
+
+@contextmanager
+def _bounded() -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise _TooSlow
+
+    before = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(LONGEST_SECONDS)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)
+
+
+def _lines(report: HealthReport) -> Iterator[str]:
+    """The problems come last, where a terminal leaves them in sight."""
+    problems, hints = report.at("problem"), report.at("hint")
+    for finding in report.at("ok"):
+        yield from _entry(finding)
+    for finding in (*hints, *problems):
+        yield ""
+        yield from _entry(finding)
+    yield ""
+    found = _counted(len(problems), "problem") if problems else "All is well"
+    yield f"{found}, {_counted(len(hints), 'hint')}." if hints else f"{found}."
+
+
+def _entry(finding: Finding) -> Iterator[str]:
+    yield _wrapped(f"{AREAS[finding.area]}: {finding.text}", MARKS[finding.level])
+    if finding.remedy:
+        yield _wrapped(f"What to do: {finding.remedy}")
+
+
+def _wrapped(text: str, mark: str = "") -> str:
+    """A command stays on one line, so that it can be copied. Only a terminal is wrapped for."""
+    width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
+    glued = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
+    lines = textwrap.fill(
+        glued,
+        width,
+        initial_indent=mark.ljust(MARGIN),
+        subsequent_indent=" " * MARGIN,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return lines.replace("\0", " ")
+
+
+def _counted(count: int, word: str) -> str:
+    return f"{count} {word}{'' if count == 1 else 's'}"

@@ -1,0 +1,117 @@
+import asyncio
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from ghostroom_dashboard.health.case import Case, outlook_of
+from ghostroom_dashboard.health.checks import judge
+from ghostroom_dashboard.health.findings import HealthReport, Verdict, ok, problem, report_of
+from ghostroom_dashboard.health.folder import survey
+from ghostroom_dashboard.health.services import broker_silent
+from ghostroom_ops.backups import FolderSafe
+from ghostroom_ops.device_port import OPEN_FILE, check_device_port, port_in
+from ghostroom_ops.doctor.files import devices_set_up, files, latest_games
+from ghostroom_ops.doctor.listening import broker_of, is_running, listen_at
+from ghostroom_ops.mosquitto import find_mosquitto
+from ghostroom_shared.broker_check import why_unusable
+from ghostroom_shared.contracts.values import SERVICES
+from ghostroom_shared.network import listen
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import OWN_BROKERS, Settings
+
+
+def examination(settings: Settings) -> HealthReport:
+    folder = settings.data_dir
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.scandir(folder).close()  # one that may not be read must not pass for empty
+    case = _with_what_is_heard(_from_the_files(settings))
+    is_open = bool(case.watch) or is_running(folder, "room", *SERVICES)
+    verdicts = judge(case)
+    found_in_files = list(files(case))
+    verdicts["disk"] += found_in_files
+    if any(each.code == "damaged" for each in found_in_files):  # which says more than the service could
+        verdicts["services"] = [each for each in verdicts["services"] if each.code != "damaged"]
+    if not is_open:
+        verdicts["services"] = [problem("room_closed", "The room is not open.", case.remedy.open())]
+        verdicts["broker"] += _broker_to_be(case)
+        verdicts["devices"] += _devices_to_be(case)
+    elif not case.watch:
+        verdicts["broker"].insert(0, _broker_out_of_reach(case))
+    if not is_open or (case.heard and not is_running(folder, "dashboard") and is_running(folder, *SERVICES)):
+        verdicts["network"] += _port(case)
+    return report_of(verdicts)
+
+
+def _from_the_files(settings: Settings) -> Case:
+    outlook, folder = outlook_of(settings), settings.data_dir
+    if settings.broker == "embedded" or (settings.broker == "auto" and not find_mosquitto()):
+        outlook = outlook.but(broker="embedded")
+    kept = FolderSafe(folder).kept()
+    last_backup = kept[0].taken if kept else None
+    return Case(settings, outlook, datetime.now(UTC), survey(folder), latest_games(folder), last_backup)
+
+
+def _with_what_is_heard(case: Case) -> Case:
+    if not (broker := broker_of(case.settings)):
+        return case
+    if fault := why_unusable(broker):
+        return replace(case, broker_fault=fault)
+    hearing = asyncio.run(listen_at(broker))
+    watch = hearing.watch
+    if not (any(map(watch.is_up, SERVICES)) or is_running(case.settings.data_dir, "room", *SERVICES)):
+        return case
+    # The dashboard knows how the room was really opened, whatever this command has been told.
+    outlook = watch.last("dashboard").outlook or case.outlook.but(device_port=_open_device_port(case))
+    return replace(
+        case, outlook=outlook, watch=watch, inventory=hearing.inventory, tables=hearing.tables.states
+    )
+
+
+def _open_device_port(case: Case) -> int | None:
+    return case.outlook.device_port or port_in(case.settings.data_dir / OPEN_FILE)
+
+
+def _broker_out_of_reach(case: Case) -> Verdict:
+    if case.broker_fault:
+        return broker_silent(case)
+    return problem(
+        "broker_not_found",
+        "The room is open, but its broker cannot be found.",
+        "If it was opened with `--broker`, give this command the same. Otherwise it is still starting, "
+        f"or waiting for space on the disk. {case.remedy.log()}",
+    )
+
+
+def _broker_to_be(case: Case) -> Iterator[Verdict]:
+    settings = case.settings
+    if settings.shares_broker and case.broker_fault:
+        yield broker_silent(case)
+    elif settings.shares_broker:
+        yield ok("broker_answers", "The house’s broker answers, and lets the room in.")
+    elif settings.broker in ("auto", "mosquitto") and find_mosquitto():
+        yield ok("mosquitto_installed", "Mosquitto is installed, and starts with the room.")
+    elif settings.broker == "mosquitto":
+        yield problem("no_mosquitto", "Mosquitto is not installed.", "Run `sudo apt install mosquitto`.")
+
+
+def _devices_to_be(case: Case) -> Iterator[Verdict]:
+    settings = case.settings
+    count = devices_set_up(settings.data_dir)
+    port = settings.device_port or (case.folder.device_port if count else None)
+    if port and settings.broker in OWN_BROKERS:
+        try:
+            check_device_port(settings, port)
+        except Problem as fault:
+            yield problem("device_port_shut", f"The devices’ port {port} cannot be opened.", str(fault))
+            return
+    if count:
+        yield ok("devices_set_up", f"{count} set up. They can be checked once the room is open.")
+
+
+def _port(case: Case) -> Iterator[Verdict]:
+    try:
+        listen(case.settings.host, case.settings.port).close()
+    except Problem as fault:
+        yield problem("port_unusable", "The room cannot serve its pages.", str(fault))
