@@ -9,7 +9,7 @@ import typer
 
 from ghostroom_ops import backup_cli, cards_cli, export_cli, firmware_cli
 from ghostroom_ops.command_line import hide_broker_password
-from ghostroom_ops.options import DataDir, RoomsBroker, prepare
+from ghostroom_ops.options import DataDir, RoomsBroker, TopicPrefix, prepare
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
 
@@ -32,7 +32,7 @@ app.command()(backup_cli.repair)
 Host = Annotated[str | None, typer.Option(help="The address to serve the pages on. Default: all of them.")]
 Port = Annotated[int | None, typer.Option(help="The port to serve the pages on. Default: 8765.")]
 Broker = Annotated[
-    str | None, typer.Option(help="auto (the default), embedded, mosquitto or mqtt://HOST:PORT.")
+    str | None, typer.Option(help="auto (the default), embedded, mosquitto or mqtt[s]://HOST:PORT.")
 ]
 
 
@@ -41,6 +41,7 @@ def play(
     host: Host = None,
     port: Port = None,
     broker: Broker = None,
+    topic_prefix: TopicPrefix = None,
     device_port: Annotated[
         int | None, typer.Option(help="Where real devices reach Mosquitto. Default: as at their set-up.")
     ] = None,
@@ -50,7 +51,15 @@ def play(
     from ghostroom_ops.play import play
 
     play(
-        prepare("ghostroom", host=host, port=port, broker=broker, device_port=device_port, data_dir=data_dir)
+        prepare(
+            "ghostroom",
+            host=host,
+            port=port,
+            broker=broker,
+            topic_prefix=topic_prefix,
+            device_port=device_port,
+            data_dir=data_dir,
+        )
     )
 
 
@@ -59,6 +68,7 @@ def demo(
     host: Host = None,
     port: Annotated[int | None, typer.Option(help="Default: 8765, or a free one if that is taken.")] = None,
     broker: Broker = None,
+    topic_prefix: TopicPrefix = None,
     seed: Annotated[int | None, typer.Option(help="Another seed makes up another year.")] = None,
     data_dir: Annotated[
         Path | None, typer.Option(help="A new or empty folder to keep it in. Default: a temporary one.")
@@ -67,23 +77,36 @@ def demo(
     """Open a throwaway room with a made-up family, a year of their games and one in progress."""
     from ghostroom_ops.demo.showing import show
 
-    # A broker that the environment names is the real room's, and two rooms cannot share one.
+    # A broker that the environment names is the real room's, and so are the topics there.
     # So Home Assistant is left out too, unless it has an address of its own.
     lights = None if broker or "://" in os.environ.get("GHOSTROOM_HOME_ASSISTANT", "") else "off"
     settings = prepare(
-        "ghostroom", host=host, port=port, broker=broker or "auto", seed=seed, home_assistant=lights
+        "ghostroom",
+        host=host,
+        port=port,
+        broker=broker or "auto",
+        topic_prefix=topic_prefix,
+        seed=seed,
+        home_assistant=lights,
     )
     show(settings, data_dir, may_move=port is None)
 
 
 @app.command()
 def service(
-    name: ServiceName, host: Host = None, port: Port = None, broker: Broker = None, data_dir: DataDir = None
+    name: ServiceName,
+    host: Host = None,
+    port: Port = None,
+    broker: Broker = None,
+    topic_prefix: TopicPrefix = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Run one service in the foreground."""
     from ghostroom_ops.services import serve
 
-    serve(name, prepare(name, host=host, port=port, broker=broker, data_dir=data_dir))
+    serve(
+        name, prepare(name, host=host, port=port, broker=broker, topic_prefix=topic_prefix, data_dir=data_dir)
+    )
 
 
 @app.command()
@@ -98,15 +121,18 @@ def simulate(
     mistakes: Annotated[float, typer.Option(min=0, max=1, help="The chance that a bot errs.")] = 0.2,
     devices: Annotated[Literal["bots", "firmware"], typer.Option(help="What spins and grabs.")] = "bots",
     broker: Broker = None,
+    topic_prefix: TopicPrefix = None,
     data_dir: Annotated[
         Path | None, typer.Option(help="Keep the games here. Default: a temporary folder.")
     ] = None,
 ) -> None:
     """Let bots play whole games through the real services."""
+    from ghostroom_ops.brokers import out_of_the_rooms_way
     from ghostroom_ops.simulation import Plan, simulate
 
     plan = Plan(game, advanced, players, games, mistakes, firmware=devices == "firmware")
-    if not simulate(plan, prepare("ghostroom", broker=broker, seed=seed, home_assistant="off"), data_dir):
+    settings = prepare("ghostroom", broker=broker, topic_prefix=topic_prefix, seed=seed, home_assistant="off")
+    if not simulate(plan, settings if broker or topic_prefix else out_of_the_rooms_way(settings), data_dir):
         raise Problem("The simulation was interrupted.")
 
 
@@ -116,12 +142,13 @@ def doctor(
     host: Host = None,
     port: Port = None,
     broker: RoomsBroker = None,
+    topic_prefix: TopicPrefix = None,
     data_dir: DataDir = None,
 ) -> None:
     """Check the room, open or closed, and say what to do about each problem. Exits with 1 if there is one."""
     from ghostroom_ops.doctor.command import doctor
 
-    if not doctor(as_json, host=host, port=port, broker=broker, data_dir=data_dir):
+    if not doctor(as_json, host=host, port=port, broker=broker, topic_prefix=topic_prefix, data_dir=data_dir):
         raise typer.Exit(1)
 
 
@@ -148,13 +175,16 @@ def set_up_device(
     ] = None,
     device_port: Annotated[int | None, typer.Option(help="Default: chosen once, and then kept.")] = None,
     broker: Broker = None,
+    topic_prefix: TopicPrefix = None,
     yes: Annotated[bool, typer.Option("--yes", help="Erase the board without asking.")] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Erase a board over USB, and make it this room's Ghost Hand or grab-pad."""
     from ghostroom_ops.usb.set_up import Wishes, set_up
 
-    settings = prepare("ghostroom", broker=broker, device_port=device_port, data_dir=data_dir)
+    settings = prepare(
+        "ghostroom", broker=broker, topic_prefix=topic_prefix, device_port=device_port, data_dir=data_dir
+    )
     set_up(Wishes(model, image, wifi, serial, address, ask_first=not yes), settings)
 
 
@@ -162,12 +192,13 @@ def set_up_device(
 def simulate_devices(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The loopback port of their page.")] = 8766,
     broker: RoomsBroker = None,
+    topic_prefix: TopicPrefix = None,
     data_dir: DataDir = None,
 ) -> None:
     """Run both devices' firmware on simulated electronics, beside a room that is open."""
     from ghostroom_ops.workbench.web import open_workbench
 
-    open_workbench(prepare("ghostroom", broker=broker, data_dir=data_dir), port)
+    open_workbench(prepare("ghostroom", broker=broker, topic_prefix=topic_prefix, data_dir=data_dir), port)
 
 
 @app.command(hidden=True)

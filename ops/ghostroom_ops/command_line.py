@@ -20,7 +20,7 @@ def hide_broker_password() -> None:
         joined = f"{OPTION}=" if argument.startswith(f"{OPTION}=") else ""
         if joined or arguments[place - 1] == OPTION:
             with suppress(ValueError):  # the command will say what is wrong with it
-                address = BrokerAddress.parse(argument.removeprefix(joined))
+                address = BrokerAddress.parse(argument.removeprefix(joined).strip())
                 if address.username and address.password and "\0" not in address.password:
                     password = address.password
                     arguments[place] = joined + replace(address, password=None).url()

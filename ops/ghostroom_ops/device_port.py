@@ -35,11 +35,16 @@ def port_in(file: Path) -> int | None:
 
 def check_device_port(settings: Settings, port: int) -> None:
     if settings.broker not in OWN_BROKERS:
-        raise Problem("Leave out --device-port: devices connect straight to the broker that you named.")
+        raise Problem(
+            "Leave out --device-port and GHOSTROOM_DEVICE_PORT: devices connect straight to the broker "
+            "that you named."
+        )
     find_plugin(None if settings.broker == "embedded" else find_mosquitto())
     if port == settings.port:
-        raise Problem("--device-port and --port must differ.")
-    listen(settings.host, port, "--device-port").close()
+        raise Problem(
+            "--device-port and --port must differ, and so must GHOSTROOM_DEVICE_PORT and GHOSTROOM_PORT."
+        )
+    listen(settings.host, port, "--device-port or GHOSTROOM_DEVICE_PORT").close()
 
 
 def first_free_port(settings: Settings) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 from secrets import token_hex
 
 from ghostroom_dashboard.update_words import name_of, outcome_of, progress_of
-from ghostroom_ops.brokers import running_rooms_broker
+from ghostroom_ops.brokers import beside_the_room
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.inventory import CancelUpdate, Inventory, UnitAction, UnitState, Update
 from ghostroom_shared.contracts.releases import ReleaseLabel
@@ -43,7 +43,7 @@ class Desk:
 
 
 def at_the_desk(settings: Settings, work: Callable[[Desk], Awaitable[None]]) -> None:
-    settings = settings.model_copy(update={"broker": running_rooms_broker(settings)})
+    settings = beside_the_room(settings)
 
     async def visit() -> None:
         async with connected("firmware", settings, as_service(Desk)) as desk:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ghostroom_ops.options import DataDir, RoomsBroker, prepare
+from ghostroom_ops.options import DataDir, RoomsBroker, TopicPrefix, prepare
 from ghostroom_shared.contracts.updates import Part
 from ghostroom_shared.contracts.values import Model
 from ghostroom_shared.problems import Problem
@@ -13,11 +13,12 @@ commands = typer.Typer(help="Update the devices over the air.", no_args_is_help=
 
 
 @commands.command("list")
-def list_all(broker: RoomsBroker = None, data_dir: DataDir = None) -> None:
+def list_all(broker: RoomsBroker = None, topic_prefix: TopicPrefix = None, data_dir: DataDir = None) -> None:
     """The releases that the open room holds, and what each device runs."""
     from ghostroom_ops import firmware
 
-    firmware.at_the_desk(prepare("ghostroom", broker=broker, data_dir=data_dir), firmware.list_all)
+    settings = prepare("ghostroom", broker=broker, topic_prefix=topic_prefix, data_dir=data_dir)
+    firmware.at_the_desk(settings, firmware.list_all)
 
 
 @commands.command()
@@ -29,6 +30,7 @@ def update(
     ] = None,
     wait: Annotated[bool, typer.Option(help="Show the progress and the outcome.")] = True,
     broker: RoomsBroker = None,
+    topic_prefix: TopicPrefix = None,
     data_dir: DataDir = None,
 ) -> None:
     """Update devices, each as soon as no game is on at its table."""
@@ -40,17 +42,19 @@ def update(
         ("app", to) if to else ("micropython", micropython) if micropython else None
     )
     work = partial(firmware.update, device=device, wanted=wanted, wait=wait)
-    firmware.at_the_desk(prepare("ghostroom", broker=broker, data_dir=data_dir), work)
+    settings = prepare("ghostroom", broker=broker, topic_prefix=topic_prefix, data_dir=data_dir)
+    firmware.at_the_desk(settings, work)
 
 
 @commands.command()
-def cancel(device: str, broker: RoomsBroker = None, data_dir: DataDir = None) -> None:
+def cancel(
+    device: str, broker: RoomsBroker = None, topic_prefix: TopicPrefix = None, data_dir: DataDir = None
+) -> None:
     """Call off an update that is waiting or downloading."""
     from ghostroom_ops import firmware
 
-    firmware.at_the_desk(
-        prepare("ghostroom", broker=broker, data_dir=data_dir), partial(firmware.cancel, device=device)
-    )
+    settings = prepare("ghostroom", broker=broker, topic_prefix=topic_prefix, data_dir=data_dir)
+    firmware.at_the_desk(settings, partial(firmware.cancel, device=device))
 
 
 @commands.command()

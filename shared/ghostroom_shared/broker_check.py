@@ -135,7 +135,7 @@ def _refusal(broker: BrokerAddress, setting: str, answer: ReasonCode) -> str:
         return f"it wants a user and a password; write {setting} as {broker.scheme}://USER:PASSWORD@{broker}"
     if not broker.password:
         return f"it wants a password for {broker.username}; give it in {where}"
-    return f"it refuses {broker.username} with that password; correct the two in {where}"
+    return f"it says “{answer}” to {broker.username} with that password; correct the two in {where}"
 
 
 def _silence(broker: BrokerAddress) -> str:

@@ -49,7 +49,8 @@ class MqttWire:
         self._log = SparingLog(log)
         self._greeters: list[Callable[[], None]] = []
         self.connected = asyncio.Event()
-        self.failure = "nothing answers there"
+        self.away = asyncio.Event()
+        self.away.set()
 
         self._client = client_for(broker, name)
         self._client.on_connect = self._on_connect
@@ -87,7 +88,6 @@ class MqttWire:
         self, client: Client, _: object, __: ConnectFlags, reason: ReasonCode, ___: object
     ) -> None:
         if reason.is_failure:
-            self.failure = f"it says “{reason}”"
             return
         if self._routes:
             patterns = {self._broker.on_wire(route[0]) for route in self._routes}
@@ -135,6 +135,7 @@ class MqttWire:
             letter.receive(letter.path, letter.payload)
 
     def _greet(self) -> None:
+        self.away.clear()
         self.connected.set()
         for greet in self._greeters:
             self._loop.call_soon(greet)
@@ -143,3 +144,4 @@ class MqttWire:
         if self.connected.is_set():
             log.warning("Lost the broker at %s; trying again.", self._broker)
         self.connected.clear()
+        self.away.set()

@@ -26,7 +26,7 @@ VIRTUAL_INTERFACES = (
 )
 
 
-def listen(host: str, port: int, option: str = "--port") -> socket.socket:
+def listen(host: str, port: int, option: str = "--port or GHOSTROOM_PORT") -> socket.socket:
     try:
         server = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
@@ -34,7 +34,10 @@ def listen(host: str, port: int, option: str = "--port") -> socket.socket:
             raise Problem(
                 f"Port {port} is taken; stop what is using it, or choose another with {option}."
             ) from None
-        raise Problem(f"Cannot listen on {host}, port {port}; check --host and {option}.") from None
+        raise Problem(
+            f"Cannot listen on {host}, port {port}; give --host or GHOSTROOM_HOST an address of this "
+            f"machine, and {option} a port above 1023."
+        ) from None
     # Accepted connections inherit this. asyncio sets it only on sockets that it made itself.
     server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return server

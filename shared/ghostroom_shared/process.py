@@ -4,20 +4,24 @@ import asyncio
 import logging
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ghostroom_shared import topics
+from ghostroom_shared.broker_check import check_broker
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.chance import Chance
+from ghostroom_shared.claims import prefix_held
 from ghostroom_shared.clock import Clock, LoopClock, every
 from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence, Trouble
+from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.disk import DiskTrouble, health_of
 from ghostroom_shared.mqtt import MqttWire
+from ghostroom_shared.patience import patiently
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import account_of
-from ghostroom_shared.settings import Settings
+from ghostroom_shared.settings import BrokerAddress, Settings
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +80,8 @@ async def connected(
 ) -> AsyncIterator[Any]:
     """Yields whatever the service yields, once it is on the broker. The patient wait however long that is."""
     account = account_of(name)
-    wire = MqttWire(settings.broker_login(account), name)
+    broker = settings.broker_login(account)
+    wire = MqttWire(broker, name)
     health = health_of(settings.data_dir / f"{name}.db")
     around = Surroundings(settings, Bus(wire), LoopClock(speed), wire.ration_devices, vitals or {})
     started = around.clock.now()
@@ -87,13 +92,19 @@ async def connected(
             presence = heartbeat(around, started).but(arriving=arriving, trouble=health.look())
         around.bus.publish(topics.PRESENCE, presence, account)
 
-    async with service(around) as running:
+    async with service(around) as running, AsyncExitStack() as stack:
+        if settings.shares_broker and name in SERVICES:
+            await patiently(lambda: stack.enter_async_context(prefix_held(settings, name)))
+        elif settings.shares_broker and not patient:
+            await asyncio.to_thread(check_broker, broker)
         wire.last_will(topics.PRESENCE.path(account), Presence(up=False).model_dump_json().encode())
         wire.on_connect(lambda: announce(arriving=True))
         every(around.clock, HEARTBEAT_SECONDS, announce)
         wire.open()
         try:
-            await _reach(wire, settings, patient)
+            if name in SERVICES:
+                stack.callback(asyncio.create_task(_explain_outages(wire, broker)).cancel)
+            await (wire.connected.wait() if patient else _reach(wire, broker))
             yield running
         finally:
             announce(up=False)
@@ -108,15 +119,19 @@ async def excuse(name: str, settings: Settings, trouble: Trouble) -> None:
         Bus(wire).publish(topics.PRESENCE, Presence(up=False, trouble=trouble), name)
 
 
-async def _reach(wire: MqttWire, settings: Settings, patient: bool) -> None:
-    try:
-        await asyncio.wait_for(wire.connected.wait(), CONNECT_SECONDS)
-    except TimeoutError:
-        why = f"Cannot use the MQTT broker at {settings.broker_address}: {wire.failure}"
-        if not patient:
-            raise Problem(f"{why}.") from None
-        log.warning("%s; still trying.", why)
-        await wire.connected.wait()
+async def _reach(wire: MqttWire, broker: BrokerAddress) -> None:
+    while not wire.connected.is_set():
+        try:
+            await asyncio.wait_for(wire.connected.wait(), CONNECT_SECONDS)
+        except TimeoutError:
+            await asyncio.to_thread(check_broker, broker, echo=False)  # which raises the reason, if it lasts
+
+
+async def _explain_outages(wire: MqttWire, broker: BrokerAddress) -> None:
+    """The wire comes back by itself, but not if a password has been changed or a certificate has run out."""
+    while True:
+        await wire.away.wait()
+        await patiently(lambda: _reach(wire, broker))
 
 
 def run(work: Callable[[], Awaitable[None]]) -> bool:

@@ -1,78 +1,28 @@
 """Each setting is also an environment variable: `port` is `GHOSTROOM_PORT`."""
 
+import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from ipaddress import ip_address
 from pathlib import Path
-from typing import Literal, Self
-from urllib.parse import quote, unquote, urlsplit
+from typing import Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, ValidationError, field_validator, model_validator
+from pydantic import Field, HttpUrl, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress, checked_prefix
 from ghostroom_shared.passwords import password_of
 from ghostroom_shared.problems import Problem, first_fault
 from ghostroom_shared.rights import TOOLS
 from ghostroom_shared.topics import PREFIX
+from ghostroom_shared.wrong_settings import ENV_PREFIX, variable_of, what_fits, wrong
 
-ENV_PREFIX = "GHOSTROOM_"
-OWN_BROKERS = ("auto", "embedded", "mosquitto")
-PORTS = {"mqtt": 1883, "mqtts": 8883}
-NOT_AN_ADDRESS = (
-    f"use {', '.join(OWN_BROKERS)} or an address like mqtt://USER:PASSWORD@localhost:1883 "
-    "(mqtts:// for TLS), "
-    "with any / ? # [ ] in the password percent-encoded"
-)
+__all__ = ["AT_HOME", "ENV_PREFIX", "OWN_BROKERS", "BrokerAddress", "Settings", "load_settings"]
 
-
-@dataclass(frozen=True)
-class BrokerAddress:
-    host: str
-    port: int
-    username: str | None = None
-    password: str | None = field(default=None, repr=False)
-    tls: bool = False
-    ca: Path | None = None  # whom to trust, if not those whom the system does
-    certificate: Path | None = None  # our own, for a broker that asks for one
-    key: Path | None = None
-    prefix: str = PREFIX
-
-    @classmethod
-    def parse(cls, url: str) -> Self:
-        try:
-            parts = urlsplit(url)
-            port, host = parts.port, parts.hostname or ""
-            host.encode("idna")  # what the resolver would choke on later, on paho's thread
-        except ValueError:  # its words quote the address, which may hold a password
-            raise ValueError(NOT_AN_ADDRESS) from None
-        # After a / ? or # in a password, what comes before it would pass for the host and the port.
-        if parts.scheme not in PORTS or not host or port == 0 or url.count("@") != parts.netloc.count("@"):
-            raise ValueError(NOT_AN_ADDRESS)
-        username, password = (part and unquote(part) for part in (parts.username, parts.password))
-        return cls(host, port or PORTS[parts.scheme], username, password, tls=parts.scheme == "mqtts")
-
-    @property
-    def scheme(self) -> str:
-        return "mqtts" if self.tls else "mqtt"
-
-    def on_wire(self, path: str) -> str:
-        """What one of the room's topics is called on this broker. Any other is left as it is."""
-        return _moved(path, PREFIX, self.prefix)
-
-    def in_room(self, path: str) -> str:
-        return _moved(path, self.prefix, PREFIX)
-
-    def url(self) -> str:
-        """With the password."""
-        login = ":".join(quote(part, safe="") for part in (self.username, self.password) if part is not None)
-        return f"{self.scheme}://{login}{'@' if login else ''}{self}"
-
-    def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-
-def _moved(path: str, old: str, new: str) -> str:
-    return new + path.removeprefix(old) if path.startswith(f"{old}/") else path
+TLS_FILES = ("broker_ca", "broker_cert", "broker_key")
+# On its own broker. An option that takes a room off the house's takes the environment's values with it.
+AT_HOME = {"topic_prefix": PREFIX, **dict.fromkeys(TLS_FILES)}
 
 
 class Settings(BaseSettings):
@@ -101,14 +51,32 @@ class Settings(BaseSettings):
     demo_pin: str | None = Field(default=None, repr=False)
     backup_minutes: float = Field(default=20, ge=0, le=10**6)  # between automatic backups; 0 for none
     piper: bool = False  # reads aloud with Piper's usual voices, which are downloaded unless in `voice_dir`
+    voice_dir: Path | None = None
     voice_en: str | None = None  # naming a voice turns Piper on for that language
     voice_de: str | None = None
-    voice_dir: Path | None = None
     home_assistant: str = Field(default="off", repr=False)  # or on, for the room's broker, or an address
     home_assistant_prefix: str = "homeassistant"  # its discovery prefix
     installed_by: Literal["compose", "installer"] | None = None  # so that a remedy names the right command
     own_broker: Literal["mosquitto", "embedded"] | None = None  # set by `ghostroom play` for its services
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
+
+    _is_a_prefix = field_validator("topic_prefix")(checked_prefix)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_tidy(cls, given: dict[str, Any]) -> dict[str, Any]:
+        tidy = {name: _tidied(name, value) for name, value in given.items()}
+        return {name: value for name, value in tidy.items() if value != ""}
+
+    @field_validator("host")
+    @classmethod
+    def _is_a_host(cls, host: str) -> str:
+        try:
+            if not re.fullmatch(r"[\w.-]+", host):
+                ip_address(host)
+        except ValueError:
+            raise ValueError("use 0.0.0.0, or an address of this machine with no scheme or port") from None
+        return host
 
     @field_validator("allowed_hosts")
     @classmethod
@@ -165,13 +133,13 @@ class Settings(BaseSettings):
             )
         return self
 
-    @model_validator(mode="after")
-    def _names_voices(self) -> Self:
+    @field_validator("voice_en", "voice_de")
+    @classmethod
+    def _names_a_voice(cls, voice: str | None, others: ValidationInfo) -> str | None:
         """In a folder, a voice may have any name."""
-        for voice in (self.voice_en, self.voice_de):
-            if voice and not self.voice_dir and not re.fullmatch(r"[a-z]+_[A-Z]+-\w+-\w+", voice):
-                raise ValueError("name a voice like en_US-john-medium, or set GHOSTROOM_VOICE_DIR")
-        return self
+        if voice and not others.data.get("voice_dir") and not re.fullmatch(r"[a-z]+_[A-Z]+-\w+-\w+", voice):
+            raise ValueError("name a voice like en_US-john-medium, or set GHOSTROOM_VOICE_DIR")
+        return voice
 
     @property
     def shares_broker(self) -> bool:
@@ -201,12 +169,53 @@ class Settings(BaseSettings):
         return replace(address, password=password, prefix=self.topic_prefix)  # one account for everybody
 
     def as_environment(self) -> dict[str, str]:
-        return {ENV_PREFIX + name.upper(): "" if value is None else str(value) for name, value in self}
+        return {variable_of(name): "" if value is None else str(value) for name, value in self}
 
 
 def load_settings(**given: object) -> Settings:
-    """What is given wins over the environment. `None` counts as not given."""
+    """What is given, as an option, wins over the environment. `None` counts as not given."""
+    given = {name: value for name, value in given.items() if value is not None}
     try:
-        return Settings(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+        settings = Settings(**given)  # type: ignore[arg-type]
     except ValidationError as error:
-        raise Problem(f"A setting is wrong ({first_fault(error)}).") from None
+        fault = error.errors()[0]
+        if not fault["loc"]:  # it is about several, and names them
+            raise Problem(f"A setting is wrong ({first_fault(error)}).") from None
+        name = str(fault["loc"][0])
+        if fault["type"] == "value_error":
+            raise wrong(name, given, str(fault["ctx"]["error"])) from None
+        raise wrong(name, given, what_fits(Settings.model_json_schema()["properties"][name])) from None
+    has_left_the_house = not settings.shares_broker and given.keys() & {"broker", "home_assistant"}
+    for name, remedy in _without_effect(settings).items():
+        if name in given or not has_left_the_house:
+            raise wrong(name, given, remedy)
+        settings = settings.model_copy(update={name: AT_HOME[name]})
+    return settings
+
+
+def _without_effect(settings: Settings) -> dict[str, str]:
+    """Whoever has set these believes the room to be encrypted, or under a prefix, and it would not be."""
+    lights = settings.home_assistant_address
+    idle = {}
+    if settings.topic_prefix != PREFIX and not (settings.shares_broker or lights):
+        idle["topic_prefix"] = (
+            "nobody shares the room's own broker, so leave it out, or name the house's in GHOSTROOM_BROKER"
+        )
+    if not (settings.broker.lower().startswith("mqtts:") or (lights and lights.tls)):
+        for name in TLS_FILES:
+            if getattr(settings, name):
+                idle[name] = "it is for TLS, so begin GHOSTROOM_BROKER with mqtts://, or leave it out"
+    elif settings.broker_key and not settings.broker_cert:
+        idle["broker_key"] = "name its certificate in GHOSTROOM_BROKER_CERT"
+    return idle
+
+
+def _tidied(name: str, value: object) -> object:
+    """An env file may leave spaces, or half of a Windows line end."""
+    if not isinstance(value, str):
+        return value
+    if name == "broker_password":
+        return value.strip("\r\n")
+    if name.endswith("_dir") and os.path.isdir(value):  # noqa: PTH112 (`Path` raises for some names)
+        return value
+    return value.strip().upper() if name == "log_level" else value.strip()

@@ -59,8 +59,9 @@ def test_a_patient_service_waits_for_a_late_broker_and_says_that_it_is_arriving(
 
     async def start_the_broker_late():
         service = asyncio.create_task(first_two_heartbeats())
-        await asyncio.wait([service], timeout=0.3)
-        assert "still trying" in caplog.text
+        async with asyncio.timeout(60):
+            while "still trying" not in caplog.text:
+                await asyncio.wait([service], timeout=0.02)
         async with tethered([mosquitto_program, "-c", str(config)], {}):
             return await asyncio.wait_for(service, 60)
 

@@ -45,7 +45,7 @@ def test_a_closed_port(house):
 @pytest.mark.parametrize(
     ("user", "password", "saying"),
     [
-        ("attic", "kettles", "refuses attic with that password; correct the two in GHOSTROOM_BROKER"),
+        ("attic", "kettles", "to attic with that password; correct the two in GHOSTROOM_BROKER"),
         ("attic", None, "wants a password for attic; give it in GHOSTROOM_BROKER or GHOSTROOM_BROKER_PASS"),
         (None, None, "write GHOSTROOM_BROKER as mqtts://USER:PASSWORD@127.0.0.1"),
     ],

@@ -14,7 +14,7 @@ from ghostroom_dashboard.web.app import serve_files
 from ghostroom_dashboard.web.porch import AppWithPorch
 from ghostroom_dashboard.web.server import serving
 from ghostroom_dashboard.web.sockets import converse
-from ghostroom_ops.brokers import running_rooms_broker
+from ghostroom_ops.brokers import beside_the_room, running_rooms_broker
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.electronics.interpreter import find_micropython
 from ghostroom_ops.stored import database_of
@@ -31,12 +31,12 @@ CHIP = "000000000001"  # always the same, so that the room remembers their pairi
 def open_workbench(settings: Settings, port: int) -> None:
     find_micropython()
     given = settings
-    settings = settings.model_copy(update={"broker": running_rooms_broker(settings)})
+    settings = beside_the_room(settings)
     room_key = _room_key(settings.data_dir)
 
     async def work() -> None:
         async with AsyncExitStack() as stack:
-            door = stack.enter_context(listen(LOOPBACK, port))
+            door = stack.enter_context(listen(LOOPBACK, port, "--port"))
             await stack.enter_async_context(connected("workbench", settings, nullcontext))  # or say why not
             bench = Bench({})
             for model in MISHAPS:

@@ -1,0 +1,78 @@
+"""What is said of a setting that is wrong or misspelt: its name as it was typed, and what would be right."""
+
+import os
+import re
+import time
+import zoneinfo
+from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from ghostroom_shared.problems import Problem
+
+ENV_PREFIX = "GHOSTROOM_"
+READ_ELSEWHERE = ("micropython", "serial", "wifi_password")  # by one command, or by Compose
+POSIX_ZONE = re.compile(r"(UTC|GMT)|([A-Za-z]{3,}|<[^>]+>)[+-]?\d.*")  # such as CET-1CEST; needs no file
+
+
+def variable_of(setting: str) -> str:
+    return ENV_PREFIX + setting.upper()
+
+
+def wrong(setting: str, options: Collection[str], remedy: str) -> Problem:
+    """Never quotes the value, which may be a password that has got into the wrong line."""
+    typed = f"--{setting.replace('_', '-')}" if setting in options else variable_of(setting)
+    return Problem(f"A setting is wrong ({setting}, given as {typed}): {remedy}.")
+
+
+def what_fits(schema: Mapping[str, Any]) -> str:
+    """From a setting's JSON schema, so that a new setting needs no words of its own."""
+    match schema.get("anyOf", [schema])[0]:
+        case {"enum": [*others, last]}:
+            return f"use {', '.join(others)} or {last}"
+        case {"type": "boolean"}:
+            return "use true or false"
+        case {"type": "integer", "minimum": least, "maximum": most}:
+            return f"use a whole number from {least} to {most}"
+        case {"type": "integer"}:
+            return "use a whole number"
+        case {"type": "number", "minimum": least, "maximum": most}:
+            return f"use a number from {least} to {most}, with a point before any decimals"
+        case {"format": "uri"}:
+            return "use an address like http://192.168.1.20:8765"
+    return "use plain text"
+
+
+def tidy_environment(settings: Collection[str]) -> Iterator[str]:
+    """Yields a warning for each variable that can have no effect, and drops it, so no child repeats that."""
+    known = {*settings, *READ_ELSEWHERE}
+    for variable in sorted(name for name in os.environ if name.upper().startswith(ENV_PREFIX)):
+        setting = variable[len(ENV_PREFIX) :].lower()
+        if setting not in known:
+            del os.environ[variable]
+            nearest = _nearest(setting, known)
+            hint = f"did you mean {variable_of(nearest)}?" if nearest else "docs/commands.md lists them."
+            yield f"{variable} is not a setting, and is ignored; {hint}"
+    if zone := os.environ.get("TZ"):
+        os.environ["TZ"] = zone = zone.strip()
+        if not _is_time_zone(zone):
+            del os.environ["TZ"]
+        if zone and "TZ" not in os.environ:
+            like = _nearest(zone, zoneinfo.available_timezones()) or "Europe/Berlin"
+            yield f"TZ={zone} is no time zone here, so the machine's own is used; name one like {like}."
+        time.tzset()
+
+
+def _nearest(typed: str, names: Collection[str]) -> str | None:
+    by_case = {name.lower(): name for name in names}
+    ending = [name for name in sorted(by_case) if re.split(r"[/_]", name)[-1] == typed.lower()]
+    found = sorted(ending, key=len) or get_close_matches(typed.lower(), by_case, n=1)
+    return by_case[found[0]] if found else None
+
+
+def _is_time_zone(zone: str) -> bool:
+    """As the C library sees it, which takes anything else for UTC without a word."""
+    folders = [os.environ["TZDIR"]] if os.environ.get("TZDIR") else zoneinfo.TZPATH
+    files = (Path(folder, zone.removeprefix(":")) for folder in folders)
+    return bool(POSIX_ZONE.fullmatch(zone)) or any(map(os.path.isfile, files))
