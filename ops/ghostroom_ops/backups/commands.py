@@ -2,7 +2,11 @@
 
 import os
 import re
+import shutil
+import sys
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import gettempdir
 
 from ghostroom_dashboard.safe import Backup
 from ghostroom_ops.backups.adoption import is_staged, kept_raw, settled
@@ -16,6 +20,7 @@ from ghostroom_ops.data_folder import is_open
 from ghostroom_ops.databases import files_in
 from ghostroom_ops.device_port import OPEN_FILE, port_in
 from ghostroom_ops.folder_marks import must_know_format
+from ghostroom_ops.folders import refusing_faults_of_the_disk, scratch
 from ghostroom_shared.problems import Problem
 
 # Whether they are there at the moment or not.
@@ -36,14 +41,51 @@ def back_up(file: Path, data_dir: Path) -> None:
     print(f"Backed up {_contents(backup)} to {file}{instead}. It holds the room's keys, so keep it private.")
 
 
-def restore(file: Path, data_dir: Path) -> None:
+def back_up_to_output(data_dir: Path) -> None:
+    """A container cannot write to the host's files, but the shell that starts it can."""
+    if sys.stdout.isatty():
+        raise Problem("A backup cannot go to a terminal; add `> FILE`, and with Compose use `run -T`.")
+    must_know_format(data_dir)
+    must_hold_a_room(data_dir)
+    with (
+        settled(data_dir),
+        for_the_terminal("No backup was written"),
+        refusing_faults_of_the_disk(),
+        scratch(data_dir) as folder,
+    ):
+        backup = FolderSafe(data_dir).take_to(folder / "backup")
+        file = backup.file.open("rb")  # stays readable, so that a slow reader holds up no restore
+    with (
+        file,
+        for_the_terminal("The backup is not whole"),
+        refusing_faults_of_the_disk(),
+        open(sys.stdout.fileno(), "wb", closefd=False) as output,
+    ):
+        shutil.copyfileobj(file, output)
+    print(f"Backed up {_contents(backup)}. It holds the room's keys, so keep it private.", file=sys.stderr)
+
+
+def restore_from_input(data_dir: Path) -> None:
+    if sys.stdin.isatty():
+        raise Problem("A backup cannot come from a terminal; add `< FILE`, and with Compose use `run -T`.")
+    name = "standard input"
+    with ExitStack() as stack:
+        with for_the_terminal(f"Nothing was restored from {name}"), refusing_faults_of_the_disk():
+            # A container's temporary folder is in memory. A data folder is not made for what may be refused.
+            folder = stack.enter_context(scratch(data_dir if data_dir.is_dir() else Path(gettempdir())))
+            with (folder / "backup").open("wb") as copy:
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+        restore(folder / "backup", data_dir, name)
+
+
+def restore(file: Path, data_dir: Path, name: str | None = None) -> None:
     must_know_format(data_dir)
     if os.geteuid() == 0 and any(each.stat().st_uid for each in files_in(data_dir)):
         raise Problem(f"The room in {data_dir} could not open root's files; restore as the user who runs it.")
     if is_staged(data_dir):
         _wait_for_the_new_room(data_dir)
     earlier = _copies(data_dir)
-    with for_the_terminal(f"Nothing was restored from {file}"):
+    with for_the_terminal(f"Nothing was restored from {name or file}"):
         backup = FolderSafe(data_dir).stage(file)
     _wait_for_the_new_room(data_dir)
     print(f"Restored {_contents(backup)}, as of {backup.taken.astimezone():%Y-%m-%d %H:%M}, to {data_dir}.")
