@@ -30,13 +30,16 @@ def services(case: Case) -> Iterator[Verdict]:
     if not (watch := case.heard):
         return
     _ = case.gettext
-    silent = [service for service in SERVICES if not watch.is_up(service)]
-    if not silent:
-        yield ok("services_up", _("All five services are running."))
-    elif watch.is_too_early:
-        yield hint("starting", _("The room is only just starting."), _("Look again in a moment."))
-    for service in SERVICES:
-        yield from _service(case, watch, service)
+    verdicts = [verdict for service in SERVICES for verdict in _service(case, watch, service)]
+    if not any(verdict.level == "problem" for verdict in verdicts):
+        all_up = ok("services_up", _("All five services are running."))
+        yield all_up if all(map(watch.is_up, SERVICES)) else _starting(case)
+    yield from verdicts
+
+
+def _starting(case: Case) -> Verdict:
+    _ = case.gettext
+    return hint("starting", _("The room is only just starting."), _("Look again in a moment."))
 
 
 def _service(case: Case, watch: Watch, service: ServiceName) -> Iterator[Verdict]:
@@ -101,7 +104,7 @@ def broker(case: Case) -> Iterator[Verdict]:
                 f"{_('Give one of them another `GHOSTROOM_TOPIC_PREFIX`.')} {remedy.settings()}",
             )
     elif watch and watch.is_too_early:
-        yield hint("starting", _("The room is only just starting."), _("Look again in a moment."))
+        yield _starting(case)
     elif watch:
         yield broker_silent(case)
     if kind == "embedded":
