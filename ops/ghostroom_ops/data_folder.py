@@ -51,5 +51,5 @@ def _writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = REMEDIES.get(error.errno or 0, "choose another with --data-dir")
+        remedy = REMEDIES.get(error.errno or 0, "choose another with --data-dir or GHOSTROOM_DATA_DIR")
         raise Problem(f"Cannot write to the data folder {folder} ({error.strerror}); {remedy}.") from None

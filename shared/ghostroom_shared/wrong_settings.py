@@ -12,7 +12,8 @@ from typing import Any
 from ghostroom_shared.problems import Problem
 
 ENV_PREFIX = "GHOSTROOM_"
-READ_ELSEWHERE = ("micropython", "serial", "wifi_password")  # by one command, or by Compose
+# By one command, by Compose or by the kiosk.
+READ_ELSEWHERE = ("micropython", "wifi_password", "serial", "kiosk_sound")
 POSIX_ZONE = re.compile(r"(UTC|GMT)|([A-Za-z]{3,}|<[^>]+>)[+-]?\d.*")  # such as CET-1CEST; needs no file
 
 
@@ -44,12 +45,19 @@ def what_fits(schema: Mapping[str, Any]) -> str:
     return "use plain text"
 
 
+def trimmed(setting: str, value: str) -> str:
+    """An env file may leave spaces, or half of a Windows line end."""
+    return value.strip("\r\n" if setting.endswith("password") else None)
+
+
 def tidy_environment(settings: Collection[str]) -> Iterator[str]:
     """Yields a warning for each variable that can have no effect, and drops it, so no child repeats that."""
     known = {*settings, *READ_ELSEWHERE}
     for variable in sorted(name for name in os.environ if name.upper().startswith(ENV_PREFIX)):
         setting = variable[len(ENV_PREFIX) :].lower()
-        if setting not in known:
+        if setting in READ_ELSEWHERE:
+            os.environ[variable] = trimmed(setting, os.environ[variable])
+        elif setting not in known:
             del os.environ[variable]
             nearest = _nearest(setting, known)
             hint = f"did you mean {variable_of(nearest)}?" if nearest else "docs/commands.md lists them."

@@ -17,7 +17,7 @@ from tests.support.processes import PROJECT, ghostroom
 from tests.support.rights import ALL_TOPICS
 
 HOUSE = "mqtts://mia@broker.test"
-FREE_TEXT = {"data_dir", "voice_dir", "broker_password", "demo_pin"}
+FREE_TEXT = {"data_dir", "voice_dir", "broker_password", "demo_pin", "heartbeat_file"}
 WRONG = {
     "host": ("http://pi:8765", "use 0.0.0.0, or an address of this machine"),
     "port": ("80a", "use a whole number from 1 to 65535"),
@@ -154,6 +154,14 @@ def test_a_misspelt_variable_is_told_of_once_with_the_nearest(warnings_of, typed
         f"GHOSTROOM_{typed} is not a setting, and is ignored; did you mean GHOSTROOM_{meant}?"
     ]
     assert warnings_of() == []
+
+
+def test_those_that_are_read_elsewhere_lose_their_line_ends_too(warnings_of):
+    assert warnings_of(GHOSTROOM_MICROPYTHON="micropython \r", GHOSTROOM_WIFI_PASSWORD="boo boo \r") == []
+    assert (os.environ["GHOSTROOM_MICROPYTHON"], os.environ["GHOSTROOM_WIFI_PASSWORD"]) == (
+        "micropython",
+        "boo boo ",
+    )
 
 
 def test_every_variable_that_the_manual_names_is_known():
