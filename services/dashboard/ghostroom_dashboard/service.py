@@ -1,5 +1,5 @@
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, nullcontext
 
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.safe import Safe
@@ -14,5 +14,13 @@ async def service(around: Surroundings, safe: Safe | None = None) -> AsyncIterat
     settings = around.settings
     with listen(settings.host, settings.port) as door, closing(Dashboard(around, safe)) as dashboard:
         app = create_app(dashboard)
-        async with serving(app, door), app.state.speaker.running():
+        async with serving(app, door), app.state.speaker.running(), _home_assistant(around, dashboard):
             yield dashboard
+
+
+def _home_assistant(around: Surroundings, dashboard: Dashboard) -> AbstractAsyncContextManager[None]:
+    if (broker := around.settings.home_assistant_address) is None:
+        return nullcontext()
+    from ghostroom_dashboard.home_assistant.reporter import reporting
+
+    return reporting(around, dashboard, broker)

@@ -1,0 +1,157 @@
+"""All that the room and Home Assistant say to each other. The `{}` in a name is its key."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, TypeAdapter
+
+from ghostroom_shared.contracts.values import Count, Id, JsonObject, Seat, Value
+
+M = TypeVar("M")
+
+LONGEST_STATE = 255  # Home Assistant's limit, for a release's summary too
+
+Text = Annotated[str, Field(max_length=LONGEST_STATE)]
+Availability = Literal["online", "offline"]
+Stage = Literal["idle", "gathering", "playing", "paused", "over"]
+
+
+class Sparse(Value):
+    """What is not set is left out, since Home Assistant refuses a null in most places."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Device(Sparse):
+    identifiers: tuple[str, ...]
+    name: str
+    manufacturer: str
+    model: str
+    sw_version: str | None = None
+    serial_number: str | None = None
+    via_device: str | None = None
+    configuration_url: str | None = None
+
+
+class Origin(Sparse):
+    name: str
+    sw_version: str
+
+
+class Discovery(Sparse):
+    device: Device
+    origin: Origin
+    availability: tuple[dict[Literal["topic"], str], ...]
+    availability_mode: Literal["all"]
+    components: dict[str, JsonObject]
+
+
+class Firmware(Sparse):
+    installed_version: str | None = None
+    latest_version: str | None = None
+    release_summary: Text
+    in_progress: bool
+    update_percentage: Annotated[int, Field(ge=0, le=100)] | None
+
+
+class Table(Value):
+    state: Stage = "idle"
+    table: Id | None = None
+    game: Id | None = None
+    title: Text | None = None
+    round: Count = 0
+    players: Count = 0
+
+
+class Person(Value):
+    player: str
+    seat: Seat
+    colour: str  # of their seat on the screens, as #rrggbb
+    rgb_color: tuple[int, int, int]  # the same, as a light takes it
+    bot: bool
+    score: int
+
+
+class People(Value):
+    turn: Text | None = None
+    leader: Text | None = None
+    scores: Text | None = None
+    seats: tuple[Person, ...] = ()
+
+
+class Happening(Value):
+    table: Id
+    game: Id
+    round: Count
+
+
+class GameStarted(Happening):
+    event_type: Literal["game_started"] = "game_started"
+    players: tuple[str, ...]
+
+
+class PlayerPicked(Happening, Person):
+    event_type: Literal["player_picked"] = "player_picked"
+
+
+class BlackGhost(Happening):
+    event_type: Literal["black_ghost"] = "black_ghost"
+    advanced: bool  # in the basic game it is merely a wrong friend
+
+
+class GameWon(Happening, Person):
+    """Where several have won, the person is the first of them by seat."""
+
+    event_type: Literal["game_won"] = "game_won"
+    winners: tuple[str, ...]
+
+
+Event = Annotated[GameStarted | PlayerPicked | BlackGhost | GameWon, Field(discriminator="event_type")]
+
+
+class Claim(Value):
+    run: Id  # new with each start of the dashboard
+    held: bool
+
+
+@dataclass(frozen=True)
+class Channel(Generic[M]):
+    """A word travels bare and anything else as JSON. An empty message takes a retained one away."""
+
+    name: str  # below {discovery}, which is Home Assistant's prefix, or {room}, which is the room's own
+    contract: Any
+    about: str
+    retained: bool = False
+    sender: Literal["room", "home_assistant"] = "room"
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[M]:
+        return TypeAdapter(self.contract)
+
+    def encode(self, message: M) -> bytes:
+        if isinstance(message, str):
+            return message.encode()
+        return self.adapter.dump_json(message, exclude_unset=isinstance(message, Sparse))
+
+
+CONFIG = Channel[Discovery](
+    "{discovery}/device/{}/config", Discovery, "The entities of the room, a Hand or a pad.", retained=True
+)
+STATUS = Channel[Availability](
+    "{discovery}/status", Availability, "On `online` the room says all again.", sender="home_assistant"
+)
+AVAILABILITY = Channel[Availability](
+    "{room}/availability", Availability, "Whether the room is open. Also its last will.", retained=True
+)
+TABLE = Channel[Table]("{room}/table", Table, "How the table stands, without any name.", retained=True)
+PEOPLE = Channel[People]("{room}/people", People, "Who is at that table. No name is ever retained.")
+EVENT = Channel[Event]("{room}/event/{}", Event, "What has just happened, under its type.")
+UNIT_AVAILABILITY = Channel[Availability](
+    "{room}/unit/{}/availability", Availability, "Whether a Hand or a pad is there.", retained=True
+)
+FIRMWARE = Channel[Firmware]("{room}/unit/{}/firmware", Firmware, "Its versions and update.", retained=True)
+INSTALL = Channel[Literal["install"]](
+    "{room}/unit/{}/install", Literal["install"], "Begins the update on offer.", sender="home_assistant"
+)
+CLAIM = Channel[Claim]("{room}/claim", Claim, "How a room finds out that another has its topic prefix.")

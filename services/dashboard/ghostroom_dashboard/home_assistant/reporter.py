@@ -1,0 +1,154 @@
+"""Keeps Home Assistant up with the room's tables and devices."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from ghostroom_dashboard.dashboard import Dashboard
+from ghostroom_dashboard.home_assistant import entities, messages, readings
+from ghostroom_dashboard.home_assistant.happenings import Happenings
+from ghostroom_dashboard.home_assistant.link import Link
+from ghostroom_dashboard.home_assistant.mouthpiece import Mouthpiece
+from ghostroom_dashboard.home_assistant.naming import Naming
+from ghostroom_dashboard.roll_call import BROKER
+from ghostroom_shared import topics
+from ghostroom_shared.clock import every
+from ghostroom_shared.contracts.commands import Reply
+from ghostroom_shared.contracts.hardware import model_of
+from ghostroom_shared.contracts.inventory import Update
+from ghostroom_shared.contracts.tables import TableState
+from ghostroom_shared.courier import Courier
+from ghostroom_shared.network import room_url
+from ghostroom_shared.open_tables import OpenTables
+from ghostroom_shared.process import Surroundings
+from ghostroom_shared.settings import BrokerAddress
+
+log = logging.getLogger(__name__)
+
+LOOK_SECONDS = 1.0
+ADDRESS_SECONDS = 60  # a Pi may start before its network does
+AFTER_THE_SCREENS_SECONDS = 0.02
+LOYAL_SECONDS = 60  # a game keeps the sensors for so long after its last move
+
+
+class Reporter:
+    def __init__(self, around: Surroundings, dashboard: Dashboard, link: Link) -> None:
+        self._settings, self._clock, self._dashboard = around.settings, around.clock, dashboard
+        self._naming = Naming(around.settings)
+        self._find_address()
+        self._mouth = Mouthpiece(link, self._naming, around.clock, self._speak)
+        self._happenings = Happenings(around.clock, dashboard.players, self._tell)
+        self._tables = OpenTables(around.bus, self._on_table)
+        self._courier = Courier("dashboard", around.bus, around.clock)
+        self._moved: dict[str, tuple[int, float]] = {}  # each table's position, and when it got there
+        self._followed = ""
+        self._units: set[str] = set()  # those that Home Assistant has, from earlier runs too
+        self._is_closed = False
+        around.bus.subscribe(topics.SHOW, self._happenings.on_show)
+        around.vitals["home_assistant"] = lambda: link.state
+        self._mouth.listen(messages.INSTALL, self._on_install)
+        self._mouth.listen(messages.UNIT_AVAILABILITY, self._on_leftover, retained=True)
+        every(around.clock, LOOK_SECONDS, self._speak)
+        every(around.clock, ADDRESS_SECONDS, self._find_address)
+        link.open(self._naming.path(messages.AVAILABILITY), b"offline")
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._settings.demo_pin:  # it will not be back
+            for unit in self._units:
+                self._remove(unit)
+            self._mouth.show(messages.CONFIG, None, self._naming.id)
+            self._mouth.show(messages.TABLE, None)
+        self._mouth.show(messages.AVAILABILITY, None if self._settings.demo_pin else "offline")
+
+    def _find_address(self) -> None:
+        self._url = room_url(self._settings)
+        self._room = entities.of_room(self._naming, self._url)
+
+    def _on_table(self, table: TableState) -> None:
+        if table.setup.simulated and not self._settings.demo_pin:
+            return
+        self._happenings.on_table(table)
+        if table.closed:
+            self._moved.pop(table.id, None)
+        elif table.id not in self._moved or self._moved[table.id][0] != table.position:
+            self._moved[table.id] = table.position, self._clock.now()
+        else:
+            return
+        self._clock.after(AFTER_THE_SCREENS_SECONDS, self._show_table)
+
+    def _tell(self, event: messages.Event) -> None:
+        def tell() -> None:
+            self._show_table()  # first, since an automation may look at the sensors
+            self._mouth.tell(event)
+
+        self._clock.after(AFTER_THE_SCREENS_SECONDS, tell)
+
+    def _speak(self) -> None:
+        if self._is_closed or not self._mouth.is_heard:
+            return
+        self._mouth.show(messages.CONFIG, self._room, self._naming.id)
+        self._show_table()
+        self._show_units()
+        is_blind = self._dashboard.roll_call.missing & {"rules", BROKER}
+        self._mouth.show(messages.AVAILABILITY, "offline" if is_blind else "online")
+
+    def _show_table(self) -> None:
+        if self._is_closed or not self._tables.complete:
+            return
+        table, players = self._table_to_follow(), self._dashboard.players
+        self._mouth.show(messages.TABLE, readings.table_of(table) if table else messages.Table())
+        self._mouth.show(messages.PEOPLE, readings.people_of(table, players) if table else messages.People())
+
+    def _table_to_follow(self) -> TableState | None:
+        """That of the latest move, but two games at once do not take turns."""
+        tables = self._tables.states
+        is_playing = self._followed in self._moved and tables[self._followed].prompt
+        if not (is_playing and self._clock.now() < self._moved[self._followed][1] + LOYAL_SECONDS):
+            self._followed = max(self._moved, key=self._moved.__getitem__, default="")
+        return tables.get(self._followed)
+
+    def _show_units(self) -> None:
+        inventory, is_current = self._dashboard.units.inventory, self._dashboard.units.is_current
+        paired = {unit.id: unit for unit in inventory.units if unit.paired}
+        for name, unit in paired.items():
+            is_there = is_current and (unit.online or unit.open_attempt)  # an update restarts it
+            self._mouth.show(messages.UNIT_AVAILABILITY, "online" if is_there else "offline", name)
+            self._mouth.show(messages.FIRMWARE, readings.firmware_of(unit, inventory), name)
+            discovery = entities.of_unit(self._naming, unit, self._url)
+            self._mouth.show(messages.CONFIG, discovery, self._naming.id_of(name))
+        if is_current:
+            for name in self._units - paired.keys():
+                self._remove(name)
+            self._units = set(paired)
+
+    def _remove(self, unit: str) -> None:
+        self._mouth.show(messages.CONFIG, None, self._naming.id_of(unit))
+        self._mouth.show(messages.FIRMWARE, None, unit)
+        self._mouth.show(messages.UNIT_AVAILABILITY, None, unit)
+
+    def _on_leftover(self, _: bytes, unit: str) -> None:
+        """It may have been forgotten while Home Assistant's broker was away, or a restore may not know it."""
+        if model_of(unit):
+            self._units.add(unit)
+
+    def _on_install(self, payload: bytes, unit: str) -> None:
+        def then(reply: Reply) -> None:
+            if not reply.took_effect:
+                log.warning("Home Assistant asked to update %s, in vain: %s", unit, reply.reason)
+
+        release = self._dashboard.units.inventory.due.get(unit)
+        if payload == b"install" and release and self._mouth.is_heard:
+            self._courier.send_to_unit(unit, Update(release=release.id), then)
+
+
+@asynccontextmanager
+async def reporting(around: Surroundings, dashboard: Dashboard, broker: BrokerAddress) -> AsyncIterator[None]:
+    setting = "GHOSTROOM_BROKER" if around.settings.home_assistant == "on" else "GHOSTROOM_HOME_ASSISTANT"
+    link = Link(broker, setting, around.clock)
+    reporter = Reporter(around, dashboard, link)
+    try:
+        yield
+    finally:
+        reporter.close()
+        await link.close()

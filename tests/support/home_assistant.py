@@ -1,0 +1,169 @@
+"""Home Assistant's side of a real broker, beside a room whose clock the test advances.
+
+All that the room says there is held to `home_assistant_facts.py`.
+"""
+
+import asyncio
+from contextlib import ExitStack, contextmanager
+
+from ghostroom_dashboard.dashboard import Dashboard
+from ghostroom_dashboard.home_assistant.link import Link
+from ghostroom_dashboard.home_assistant.reporter import Reporter
+from ghostroom_ops.mosquitto import mosquitto_command
+from ghostroom_shared import topics
+from ghostroom_shared.clock import every
+from ghostroom_shared.contracts.presence import Presence
+from ghostroom_shared.network import LOOPBACK, free_port
+from tests.support import home_assistant_facts as facts
+from tests.support.logins import login
+from tests.support.processes import running, until
+from tests.support.programs import is_listening
+
+
+class Listener:
+    """Knows only what discovery has told it, as Home Assistant does."""
+
+    def __init__(self, client):
+        self.client = client
+        self.heard = []
+        self.latest = {}
+        assert client.may_subscribe("#")
+
+    def read(self):
+        for message in self.client.heard_so_far():
+            self.heard.append((message.topic, message.payload.decode()))
+            self.latest[message.topic] = message.payload.decode()
+        return self
+
+    def say(self, topic, payload, retain=False):
+        self.client.client.publish(topic, payload, retain=retain)
+        self.client.catch_up()
+
+    @property
+    def devices(self):
+        configs = {topic: said for topic, said in self.latest.items() if topic.endswith("/config") and said}
+        return [facts.device(topic, said) for topic, said in configs.items()]
+
+    @property
+    def entities(self):
+        return {each["default_entity_id"]: each for device in self.devices for each in device["entities"]}
+
+    def state(self, entity_id):
+        return facts.state(self.entities[entity_id], self.latest)
+
+    def attributes(self, entity_id):
+        return facts.attributes(self.entities[entity_id], self.latest)
+
+    def events(self, kind=None):
+        by_topic = {
+            each["state_topic"]: each for each in self.entities.values() if each["platform"] == "event"
+        }
+        events = [facts.event(by_topic[topic], said) for topic, said in self.heard if "/event/" in topic]
+        return [event for event in events if kind in (None, event["event_type"])]
+
+
+@contextmanager
+def listening(port, *account):
+    with login(port, *account) as client:
+        yield Listener(client)
+
+
+def retained_at(port):
+    with listening(port) as newcomer:
+        return newcomer.read().latest
+
+
+class Wired:
+    """Gives the room's dashboard its link. The link's event loop turns only while the test waits."""
+
+    def __init__(self, room, **settings):
+        self.room = room
+        self._loop = asyncio.new_event_loop()
+        self._links, self._marks = [], set()
+        room.settings = room.settings.model_copy(update=settings)
+        every(room.clock, 1, self._beat)
+
+    def stop(self):
+        """With no chance to say goodbye."""
+        if self._links:
+            self._loop.run_until_complete(self.link.close())
+        if "dashboard" in self.room.services:
+            self.room.kill("dashboard")
+
+    def start(self, wait=True):
+        self.stop()
+        self.room.start("dashboard", self._build)
+        if wait:
+            self.connect()
+        return self
+
+    def connect(self, seconds=3):
+        self.until(lambda: self.link.state.connected)
+        for _ in range(seconds):
+            self.settle()
+            self.room.wait(1)
+        self.settle()
+
+    def until(self, look):
+        return until(lambda: self._turn() or look())
+
+    def settle(self):
+        """Twice to the broker and back, so all that was on its way has been heard and answered."""
+        for _ in range(2):
+            mark = str(len(self._marks)).encode()
+            self.link.publish(self._mark_topic, mark, retain=False)
+            self.until(lambda mark=mark: mark in self._marks)
+
+    def close(self):
+        for link in self._links:
+            self._loop.run_until_complete(link.close())
+        self._loop.close()
+
+    def _beat(self):
+        for name in self.room.services:
+            self.room.bus.publish(topics.PRESENCE, Presence(up=True), name)
+
+    def _turn(self):
+        self._loop.run_until_complete(asyncio.sleep(0.001))
+
+    def _build(self, around):
+        async def build():
+            self.link = Link(around.settings.home_assistant_address, "GHOSTROOM_HOME_ASSISTANT", around.clock)
+            self._links.append(self.link)
+            self._mark_topic = f"marks/{id(self.link)}"
+            self.link.subscribe(self._mark_topic, lambda _, mark, __: self._marks.add(mark))
+            self.reporter = Reporter(around, dashboard, self.link)
+
+        dashboard = Dashboard(around)
+        self._loop.run_until_complete(build())
+        return dashboard
+
+
+class Home:
+    """A room, a Mosquitto that can be switched off, and Home Assistant listening."""
+
+    def __init__(self, room, program, folder):
+        self.room, self.port = room, free_port()
+        self.url = f"mqtt://{LOOPBACK}:{self.port}"
+        self._command = mosquitto_command(program, folder, self.port)
+        self._switched_on = ExitStack()
+        self.switch_on()
+        self.wired = Wired(room, home_assistant=self.url).start()
+
+    def switch_on(self):
+        self._switched_on.enter_context(running(self._command))
+        until(lambda: is_listening(self.port))
+        self.listener = self._switched_on.enter_context(listening(self.port))
+
+    def switch_off(self):
+        self._switched_on.close()
+
+    def look(self, after=0.1):
+        self.wired.settle()
+        self.room.wait(after)
+        self.wired.settle()
+        return self.listener.read()
+
+    def close(self):
+        self.wired.close()
+        self.switch_off()
