@@ -144,13 +144,6 @@ def test_a_silent_broker_is_blamed_and_no_service_with_it(room, patient):
     assert (patient.codes("broker"), patient.codes("services")) == (["ok broker_answers"], ["ok services_up"])
 
 
-def test_a_second_room_on_the_same_topics_is_not_taken_for_restarts(room, patient):
-    every(room.clock, 1, lambda: room.bus.publish(topics.PRESENCE, Presence(up=True, started=7), "deck"))
-    room.wait(5)
-    assert "problem two_rooms" in patient.codes("broker")
-    assert "problem restarting" not in patient.codes("services")
-
-
 def test_slow_round_trips_are_measured(room, patient):
     room.network.delays = lambda _: [0.25]
     room.wait(10)

@@ -146,12 +146,16 @@ def test_ports_that_are_taken_are_found_before_the_room_opens(closed_room, docto
     assert f"Port {port} is taken" in problems["port_unusable"]
     assert f"Port {device_port} is taken" in problems["device_port_shut"]
     assert list(doctor(closed_room, port=port).problems) == ["room_closed"]
+    (closed_room / "device.port").unlink()
+    assert "No port is saved" in doctor(closed_room).problems["device_port_shut"]
 
 
-def test_a_wrong_setting_is_a_finding_too(tmp_path, doctor):
+def test_a_wrong_or_misspelt_setting_is_a_finding_too(tmp_path, doctor, monkeypatch):
+    monkeypatch.setenv("GHOSTROOM_BROKR", "embedded")
     visit = doctor(tmp_path, broker="mqtt://me:sec/ret@localhost")
     assert "broker" in visit.problems["wrong_setting"].lower()
     assert "sec/ret" not in visit.output
+    assert "did you mean GHOSTROOM_BROKER?" in visit.output
 
 
 def test_the_houses_broker_is_tried_and_its_password_never_printed(tmp_path, mosquitto_program, doctor):
@@ -166,6 +170,9 @@ def test_the_houses_broker_is_tried_and_its_password_never_printed(tmp_path, mos
             assert "The house’s broker answers" in visit.output
             assert PASSWORD not in visit.output
             assert "`--broker`" in doctor(tmp_path / "room").problems["broker_not_found"]
+            (tmp_path / "rules.db").touch()
+            other = until(lambda: doctor(tmp_path, **house.settings("attic")).problems.get("prefix_taken"))
+            assert "under home/attic/" in other
 
 
 def test_it_gives_up_rather_than_hang(tmp_path, doctor, monkeypatch):

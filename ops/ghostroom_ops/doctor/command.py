@@ -6,10 +6,20 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ghostroom_dashboard.health.findings import AREAS, Finding, HealthReport, problem, report_of
+from ghostroom_dashboard.health.findings import (
+    AREAS,
+    Finding,
+    HealthReport,
+    Verdict,
+    hint,
+    problem,
+    report_of,
+)
 from ghostroom_ops.doctor.examination import examination
 from ghostroom_ops.options import prepare
 from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import Settings
+from ghostroom_shared.wrong_settings import tidy_environment
 
 LONGEST_SECONDS = 45
 MARKS = {"ok": "ok", "hint": "hint", "problem": "PROBLEM"}
@@ -22,7 +32,12 @@ class _TooSlow(BaseException):
 
 def doctor(as_json: bool, **given: object) -> bool:
     """Prints the report, and says whether the room is healthy."""
-    report = _report(given)
+    misspelt = [
+        hint("ignored_setting", warning, "Correct it where it is set, and open the room again.")
+        for warning in tidy_environment(Settings.model_fields)
+    ]
+    verdicts = _verdicts(given)
+    report = report_of(verdicts | {"settings": [*misspelt, *verdicts.get("settings", ())]})
     text = report.model_dump_json(indent=2) if as_json else "\n".join(_lines(report))
     # A terminal that has no typographic quotes still gets the rest.
     encoding = sys.stdout.encoding
@@ -30,7 +45,7 @@ def doctor(as_json: bool, **given: object) -> bool:
     return report.healthy
 
 
-def _report(given: dict[str, object]) -> HealthReport:
+def _verdicts(given: dict[str, object]) -> dict[str, list[Verdict]]:
     try:
         with _bounded():
             return examination(prepare("ghostroom", **given))
@@ -38,7 +53,7 @@ def _report(given: dict[str, object]) -> HealthReport:
         verdict = problem(
             "wrong_setting", str(fault), "Correct that, then run this again for the other checks."
         )
-        return report_of({"settings": [verdict]})
+        return {"settings": [verdict]}
     except OSError as error:
         verdict = problem(
             "unreadable",
@@ -51,7 +66,7 @@ def _report(given: dict[str, object]) -> HealthReport:
             f"The checks did not finish in {LONGEST_SECONDS} seconds.",
             "The disk may be failing, or the computer overloaded. Restart it, and run this again.",
         )
-    return report_of({"disk": [verdict]})
+    return {"disk": [verdict]}
 
 
 @contextmanager

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 
 from ghostroom_dashboard.health.case import Case, outlook_of
 from ghostroom_dashboard.health.checks import judge
-from ghostroom_dashboard.health.findings import HealthReport, Verdict, ok, problem, report_of
+from ghostroom_dashboard.health.findings import Verdict, ok, problem
 from ghostroom_dashboard.health.folder import survey
 from ghostroom_dashboard.health.services import broker_silent
 from ghostroom_ops.backups import FolderSafe
+from ghostroom_ops.databases import file_of
 from ghostroom_ops.device_port import OPEN_FILE, check_device_port, port_in
 from ghostroom_ops.doctor.files import devices_set_up, files, latest_games
 from ghostroom_ops.doctor.listening import broker_of, is_running, listen_at
@@ -22,11 +23,14 @@ from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import OWN_BROKERS, Settings
 
 
-def examination(settings: Settings) -> HealthReport:
+def examination(settings: Settings) -> dict[str, list[Verdict]]:
     folder = settings.data_dir
     with suppress(FileNotFoundError, NotADirectoryError):
         os.scandir(folder).close()  # one that may not be read must not pass for empty
     case = _with_what_is_heard(_from_the_files(settings))
+    is_crowded_out = _hears_another_room(case)
+    if is_crowded_out:
+        case = _from_the_files(settings)
     is_open = bool(case.watch) or is_running(folder, "room", *SERVICES)
     verdicts = judge(case)
     found_in_files = list(files(case))
@@ -35,13 +39,13 @@ def examination(settings: Settings) -> HealthReport:
         verdicts["services"] = [each for each in verdicts["services"] if each.code != "damaged"]
     if not is_open:
         verdicts["services"] = [problem("room_closed", "The room is not open.", case.remedy.open())]
-        verdicts["broker"] += _broker_to_be(case)
+        verdicts["broker"] += [_prefix_taken(case)] if is_crowded_out else _broker_to_be(case)
         verdicts["devices"] += _devices_to_be(case)
     elif not case.watch:
         verdicts["broker"].insert(0, _broker_out_of_reach(case))
     if not is_open or (case.heard and not is_running(folder, "dashboard") and is_running(folder, *SERVICES)):
         verdicts["network"] += _port(case)
-    return report_of(verdicts)
+    return verdicts
 
 
 def _from_the_files(settings: Settings) -> Case:
@@ -66,6 +70,21 @@ def _with_what_is_heard(case: Case) -> Case:
     outlook = watch.last("dashboard").outlook or case.outlook.but(device_port=_open_device_port(case))
     return replace(
         case, outlook=outlook, watch=watch, inventory=hearing.inventory, tables=hearing.tables.states
+    )
+
+
+def _hears_another_room(case: Case) -> bool:
+    """Its rules speak, while this folder's log lies unused."""
+    folder = case.settings.data_dir
+    is_idle = file_of("rules", folder).exists() and not is_running(folder, "room", *SERVICES)
+    return case.settings.shares_broker and bool(case.watch and case.watch.is_up("rules")) and is_idle
+
+
+def _prefix_taken(case: Case) -> Verdict:
+    return problem(
+        "prefix_taken",
+        f"Another room is using the topics under {case.settings.topic_prefix}/ on the house’s broker.",
+        f"Give this one another `GHOSTROOM_TOPIC_PREFIX`. {case.remedy.settings()}",
     )
 
 
@@ -100,11 +119,13 @@ def _devices_to_be(case: Case) -> Iterator[Verdict]:
     settings = case.settings
     count = devices_set_up(settings.data_dir)
     port = settings.device_port or (case.folder.device_port if count else None)
-    if port and settings.broker in OWN_BROKERS:
+    if (port or count) and settings.broker in OWN_BROKERS:
         try:
+            if not port:
+                raise Problem("No port is saved for them; name theirs with --device-port.")
             check_device_port(settings, port)
         except Problem as fault:
-            yield problem("device_port_shut", f"The devices’ port {port} cannot be opened.", str(fault))
+            yield problem("device_port_shut", "The devices’ port cannot be opened.", str(fault))
             return
     if count:
         yield ok("devices_set_up", f"{count} set up. They can be checked once the room is open.")

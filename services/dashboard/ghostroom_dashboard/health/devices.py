@@ -35,7 +35,7 @@ def _port(case: Case) -> Iterator[Verdict]:
     if outlook.broker == "embedded":
         cure = f"{_('Real devices need Mosquitto.')} {needs_mosquitto(case)}"
     elif case.settings.installed_by == "compose":
-        cure = _("Set each device up again over USB, which tells it this room’s port.")
+        cure = _("Set `GHOSTROOM_DEVICE_PORT=%(port)d`.") % {"port": port} + f" {case.remedy.settings()}"
     else:
         why = _("If it stays shut, another program has that port.")
         cure = f"{case.remedy.reopen()} {why} {case.remedy.log()}"

@@ -94,15 +94,9 @@ def damaged(case: Case, service: ServiceName, text: str | None = None) -> Verdic
 
 
 def broker(case: Case) -> Iterator[Verdict]:
-    _, remedy, watch, kind = case.gettext, case.remedy, case.watch, case.outlook.broker
+    _, watch, kind = case.gettext, case.watch, case.outlook.broker
     if watch and watch.hears_itself:
         yield ok("broker_answers", _(BROKERS[kind]) % {"ms": max(1, round(watch.round_trip * 1000))})
-        if watch.hears_two_rooms():
-            yield problem(
-                "two_rooms",
-                _("Two rooms are using this broker under the same name, and disturb each other’s games."),
-                f"{_('Give one of them another `GHOSTROOM_TOPIC_PREFIX`.')} {remedy.settings()}",
-            )
     elif watch and watch.is_too_early:
         yield _starting(case)
     elif watch:

@@ -8,6 +8,11 @@ from ghostroom_dashboard.languages import translatable
 from ghostroom_shared.contracts.values import LANGUAGES, Language
 
 NAMES = {"en": translatable("English"), "de": translatable("German")}
+INSTALL_PIPER = {
+    "compose": "GHOSTROOM_PIPER=true docker compose up -d --build",
+    "installer": "sudo ops/install --voice",
+    None: "ops/play --voice",
+}
 
 
 def voices(case: Case) -> Iterator[Verdict]:
@@ -41,8 +46,8 @@ def _voice(case: Case, language: Language) -> Iterator[Verdict]:
         yield problem(
             "piper_not_installed",
             _("%(language)s: Piper is switched on, but not installed.") % named,
-            _("Install `ghostroom[voice]`, or leave out `GHOSTROOM_PIPER` and the voices’ names.")
-            + f" {remedy.settings()}",
+            _("Install it with `%(command)s`, or leave out `GHOSTROOM_PIPER` and the voices’ names.")
+            % {"command": INSTALL_PIPER[case.settings.installed_by]},
         )
     elif piper == "failed":
         yield problem(

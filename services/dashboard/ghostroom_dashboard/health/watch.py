@@ -31,9 +31,8 @@ class Chart:
     last: Presence = field(default_factory=lambda: Presence(up=False))
     heard_at: float = -inf
     moved_at: float = -inf  # when its position last changed
-    starts: deque[float] = field(default_factory=lambda: deque(maxlen=2))
+    started: float | None = None  # which a last will does not say
     restarts: deque[float] = field(default_factory=lambda: deque(maxlen=99))
-    twin_heard_at: float = -inf
 
 
 class Watch:
@@ -80,9 +79,6 @@ class Watch:
         counts = {name: sum(at > since for at in chart.restarts) for name, chart in self._charts.items()}
         return {name: count for name, count in counts.items() if count}
 
-    def hears_two_rooms(self) -> bool:
-        return any(self._is_recent(chart.twin_heard_at) for chart in self._charts.values())
-
     def lag(self, follower: ServiceName) -> Lag | None:
         """None while that cannot be told. Only what the follower has had time to store counts."""
         chart, head = self._charts[follower], self.head
@@ -112,12 +108,10 @@ class Watch:
         if sender not in SERVICES:
             return
         chart = self._charts[sender]
-        if presence.started is not None and presence.started not in chart.starts:
-            if chart.starts:
+        if presence.started is not None:
+            if chart.started not in (None, presence.started):
                 chart.restarts.append(now)
-            chart.starts.append(presence.started)
-        elif presence.started is not None and presence.started != chart.starts[-1]:
-            chart.twin_heard_at = now  # a process that has been replaced does not speak again
+            chart.started = presence.started
         if None not in (presence.position, chart.last.position) and presence.position != chart.last.position:
             chart.moved_at = now
         chart.last, chart.heard_at = presence, now
