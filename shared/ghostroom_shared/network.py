@@ -76,9 +76,16 @@ def local_url(settings: Settings) -> str:
     return http_url({"0.0.0.0": LOOPBACK, "::": "::1"}.get(settings.host, settings.host), settings.port)
 
 
+def is_beyond_phones(host: str, settings: Settings) -> bool:
+    """Only the room's own machine reaches it. A container's address is on no network of the house."""
+    is_containers = settings.installed_by == "compose" and host == home_address()
+    return is_loopback(host) or host.endswith(".localhost") or is_containers
+
+
 def room_url(settings: Settings) -> str:
+    """On loopback where none that phones can reach is known."""
     if settings.public_url:
         return str(settings.public_url).rstrip("/")
-    if settings.host == "0.0.0.0" and (address := home_address()):
+    if settings.host == "0.0.0.0" and (address := home_address()) and not is_beyond_phones(address, settings):
         return http_url(address, settings.port)
     return local_url(settings)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from ghostroom_shared.network import room_url
+from ghostroom_shared.network import is_beyond_phones, room_url
 from ghostroom_shared.settings import Settings
 
 
@@ -25,6 +25,15 @@ def interfaces(monkeypatch):
 def test_phones_are_sent_to_the_home_network_not_to_a_container_or_a_dead_cable(interfaces):
     interfaces(lo="127.0.0.1", docker0="172.17.0.1", eth0="10.0.0.2", wlan0="192.168.1.20", down=["eth0"])
     assert room_url(Settings()) == "http://192.168.1.20:8765"
+
+
+def test_a_containers_own_address_is_never_given_to_phones(interfaces):
+    interfaces(lo="127.0.0.1", eth0="172.18.0.5")
+    contained = Settings(installed_by="compose", port=80)
+    assert room_url(contained) == "http://127.0.0.1:80"
+    hosts = ["172.18.0.5", "localhost", "room.localhost", "0.0.0.0", "::1", "172.16.0.9", "pi.local"]
+    assert [host for host in hosts if not is_beyond_phones(host, contained)] == ["172.16.0.9", "pi.local"]
+    assert room_url(Settings()) == "http://172.18.0.5:8765"  # some houses do use that range
 
 
 def test_with_no_network_the_room_is_on_loopback(interfaces):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from ghostroom_dashboard.avatars import ROBOT
 from ghostroom_dashboard.players import Players
@@ -16,6 +17,7 @@ from ghostroom_shared.contracts.prompts import Choice, Choose, Pause, Vote
 from ghostroom_shared.contracts.sheets import Award
 from ghostroom_shared.contracts.tables import GameView, Setup, TableState
 from ghostroom_shared.contracts.values import Language
+from ghostroom_shared.network import is_loopback
 
 REGULARS_OFFERED = 16
 
@@ -77,6 +79,10 @@ class Scene:
         return (
             [self.seats[seat] for seat in self.game.ending.winners] if self.game and self.game.ending else []
         )
+
+    @property
+    def phones_can_join(self) -> bool:
+        return not is_loopback(urlsplit(self.room_url).hostname or "")
 
     @property
     def is_paused(self) -> bool:

@@ -49,7 +49,7 @@ class Visit:
     def room_url(self) -> str:
         """For phones. An address that reached this screen will do, unless it only works on this machine."""
         settings = self.dashboard.settings
-        if settings.public_url or network.is_loopback(self._url.hostname or "localhost"):
+        if settings.public_url or network.is_beyond_phones(self._url.hostname or "localhost", settings):
             return network.room_url(settings)
         return f"{'https' if self._url.is_secure else 'http'}://{self._url.netloc}"
 
