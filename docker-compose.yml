@@ -1,45 +1,85 @@
+# `docker compose up` opens the room. Your settings go in a file named .env beside this one: docs/compose.md.
 name: ghostroom
 
-x-service: &service
-  build:
-    context: .
-    dockerfile: ops/Dockerfile
-  restart: unless-stopped
-  depends_on: [mosquitto]
+x-environment: &environment
+  GHOSTROOM_INSTALLED_BY: compose
+  GHOSTROOM_DATA_DIR: /data
+  # Inside the container. The one in .env says where the ports are published.
+  GHOSTROOM_HOST: 0.0.0.0
+  GHOSTROOM_PORT: ${GHOSTROOM_PORT:-8765}
+  GHOSTROOM_DEVICE_PORT: ${GHOSTROOM_DEVICE_PORT:-8767}
+  GHOSTROOM_DEVICE_LISTENER: mqtt://mosquitto:8767
+  GHOSTROOM_BROKER: ${GHOSTROOM_BROKER:-mqtt://mosquitto:1883}
+  # Each service logs in with a password of its own, which is made in the volume at the first start.
+  GHOSTROOM_BROKER_ACCOUNTS: "true"
+  GHOSTROOM_HEARTBEAT_FILE: /tmp/heartbeat
+  GHOSTROOM_LOG_LEVEL: ${GHOSTROOM_LOG_LEVEL:-INFO}
+  GHOSTROOM_PUBLIC_URL: ${GHOSTROOM_PUBLIC_URL:-}
+  GHOSTROOM_ALLOWED_HOSTS: ${GHOSTROOM_ALLOWED_HOSTS:-}
+  TZ: ${TZ:-UTC}
+
+x-container: &container
+  # `rules` builds it for all. A registry's image of this name would be a stranger's.
+  image: ${COMPOSE_PROJECT_NAME}:local
+  pull_policy: never
+  env_file: [{ path: .env, required: false }]
+  environment: *environment
   volumes: ["data:/data"]
-  environment:
-    GHOSTROOM_DEVICE_LISTENER: mqtt://mosquitto:8767
-    GHOSTROOM_BROKER: mqtt://mosquitto
-    # Each service logs in with a password of its own, which is made in the volume at the first start.
-    GHOSTROOM_BROKER_ACCOUNTS: "true"
-    # What the QR code shows. Unset, it is the address by which the TV opened the page.
-    GHOSTROOM_PUBLIC_URL: ${GHOSTROOM_PUBLIC_URL:-}
-    GHOSTROOM_ALLOWED_HOSTS: ${GHOSTROOM_ALLOWED_HOSTS:-}
-    # The days and evenings of the history, such as Europe/Berlin.
-    TZ: ${TZ:-UTC}
+  tmpfs: ["/tmp:mode=1777"]
+  read_only: true
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-checked: &checked
+  interval: 30s
+  timeout: 10s
+  retries: 3
+  start_period: 2m
+
+# None depends on another: each waits for the broker, however long that takes.
+x-service: &service
+  <<: *container
+  restart: unless-stopped
+  logging: { driver: json-file, options: { max-size: 1m, max-file: "3" } }
+  healthcheck:
+    <<: *checked
+    # A service touches this file, which is in memory, every second that it works and has its broker.
+    test: [CMD, sh, -c, "find /tmp/heartbeat -newermt '5 seconds ago' | grep -q ."]
+
+x-tool: &tool
+  <<: *container
+  profiles: [tools]
+  # What a command prints may be a whole backup.
+  logging: { driver: none }
+  # So that it can read a file that you put beside this one.
+  volumes: ["data:/data", ".:/here:ro"]
+  working_dir: /here
 
 services:
   mosquitto:
-    image: eclipse-mosquitto:2
-    restart: unless-stopped
-    # The bridge writes the services' hashed passwords, and a seed to which it then adds the devices.
-    command:
-      - sh
-      - -ec
-      - |
-        until [ -s /room/broker/seed.json ] && [ -s /room/broker/passwords ]; do sleep 1; done
-        install -o mosquitto -m 600 /room/broker/passwords /mosquitto/data/passwords
-        install -o mosquitto -m 600 /mosquitto/config/mosquitto.acl /mosquitto/data/acl
-        install -o mosquitto -m 600 /room/broker/seed.json /mosquitto/data/accounts.json
-        exec mosquitto -c /mosquitto/config/mosquitto.conf
-    volumes:
-      - ./ops/mosquitto.conf:/mosquitto/config/mosquitto.conf:ro
-      - ./ops/mosquitto.acl:/mosquitto/config/mosquitto.acl:ro
-      - data:/room:ro
-    ports: ["8767:8767"]
+    <<: *service
+    command: [mosquitto, /etc/ghostroom/mosquitto.conf]
+    ports: ["${GHOSTROOM_HOST:-0.0.0.0}:${GHOSTROOM_DEVICE_PORT:-8767}:8767"]
+    healthcheck:
+      <<: *checked
+      # Sends MQTT's CONNECT and waits for the answer. An open port alone would hide a broker that hangs.
+      test:
+        - CMD
+        - bash
+        - -ec
+        - |
+          exec 3<>/dev/tcp/127.0.0.1/1883
+          printf '\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00' >&3
+          read -r -t 3 -n 1 <&3
   rules:
     <<: *service
     command: [service, rules]
+    build:
+      context: .
+      dockerfile: ops/Dockerfile
+      args:
+        EXTRAS: usb${GHOSTROOM_PIPER:+,voice}
   deck:
     <<: *service
     command: [service, deck]
@@ -52,11 +92,15 @@ services:
   dashboard:
     <<: *service
     command: [service, dashboard]
-    ports: ["8765:8765"]
+    ports: ["${GHOSTROOM_HOST:-0.0.0.0}:${GHOSTROOM_PORT:-8765}:${GHOSTROOM_PORT:-8765}"]
+
+  # docker compose run --rm ghostroom doctor
+  ghostroom:
+    <<: *tool
+  # docker compose run --rm device-setup pad IMAGE.bin --wifi NAME --address 192.168.1.20
   device-setup:
-    <<: *service
+    <<: *tool
     profiles: [usb]
-    restart: "no"
     entrypoint: [ghostroom, device, setup, --serial, /dev/ttyUSB0]
     devices: ["${GHOSTROOM_SERIAL:-/dev/ttyUSB0}:/dev/ttyUSB0"]
     group_add: [dialout]

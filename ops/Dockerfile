@@ -1,16 +1,39 @@
-FROM python:3.13-slim
+# Any Debian 12 or 13 will do. ops/check-image passes one that it has made itself.
+ARG BASE=debian:trixie-slim
 
+FROM $BASE AS system
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends espeak-ng \
-    && rm -r /var/lib/apt/lists
+    && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        ca-certificates espeak-ng mosquitto python3 tzdata \
+    && apt-get clean \
+    && rm -r /var/lib/apt/lists \
+    && ln --symbolic /usr/lib/*-linux-*/mosquitto_dynamic_security.so /usr/lib/ \
+    && test -f /usr/lib/mosquitto_dynamic_security.so \
+    && groupadd --gid 10001 ghostroom \
+    && useradd --uid 10001 --gid ghostroom --home-dir /tmp --no-log-init ghostroom \
+    && install --directory --owner ghostroom --group ghostroom --mode 700 /data \
+    && install --directory /etc/ghostroom
 
+# Leaves pip and the source behind.
+FROM system AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends python3-pip
+ARG PIP_INDEX_URL
+ARG PIP_CERT
 # usb,voice adds Piper.
 ARG EXTRAS=usb
-RUN --mount=source=.,target=/source \
-    pip install --no-cache-dir --constraint /source/ops/constraints.txt "/source[$EXTRAS]" \
-    && useradd --system ghostroom \
-    && install --directory --owner ghostroom --mode 700 /data
+COPY . /source
+RUN python3 -m venv --without-pip /opt/ghostroom \
+    && python3 -m pip --python /opt/ghostroom/bin/python install --no-cache-dir \
+        --constraint /source/ops/constraints.txt "/source[$EXTRAS]"
+# A release that cannot load must fail here, while the old one is still running.
+RUN for name in rules deck scoring bridge dashboard; do \
+        /opt/ghostroom/bin/python -c "import ghostroom_ops.services, ghostroom_$name.service" || exit 1; \
+    done
 
-USER ghostroom
-ENV GHOSTROOM_DATA_DIR=/data HF_HOME=/data/huggingface
+FROM system
+COPY --from=build /opt/ghostroom /opt/ghostroom
+COPY --chown=10001:10001 --chmod=600 ops/mosquitto.conf ops/mosquitto.acl /etc/ghostroom/
+# By number, as the volume's files have it: it must be the same in every release.
+USER 10001:10001
+ENV PATH=/opt/ghostroom/bin:/usr/sbin:/usr/bin GHOSTROOM_DATA_DIR=/data HF_HOME=/data/huggingface
 ENTRYPOINT ["ghostroom"]

@@ -208,6 +208,13 @@ def embedded_broker(port: int) -> None:
     serve(port)
 
 
+@app.command(hidden=True)
+def mosquitto(config: Path) -> None:
+    from ghostroom_ops.mosquitto import become_mosquitto
+
+    become_mosquitto(config, prepare("mosquitto"))
+
+
 def main() -> None:
     hide_broker_password()
     try:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from pathlib import Path
+from typing import NoReturn
 
 from ghostroom_bridge.doorkeeper import SEED
 from ghostroom_bridge.dynamic_security import write_seed
@@ -11,6 +12,7 @@ from ghostroom_shared.passwords import FOLDER, write_password_file
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import RIGHTS
+from ghostroom_shared.settings import BrokerAddress, Settings
 from ghostroom_shared.topics import KIB, LARGEST_MESSAGE
 
 INSTALL_MOSQUITTO = "sudo apt install mosquitto (or: brew install mosquitto)"
@@ -105,6 +107,21 @@ def mosquitto_command(
     config = folder / "mosquitto.conf"
     write_privately(config, text)
     return program, "-c", str(config)
+
+
+def become_mosquitto(config: Path, settings: Settings) -> NoReturn:
+    """Compose's. It makes the secrets that `config` names, so that no container has to wait for another."""
+    ours = BrokerAddress.parse(settings.device_listener).host if settings.device_listener else None
+    if settings.broker_address.host != ours:
+        raise Problem(
+            "GHOSTROOM_BROKER names another broker than this one; take it out of .env, "
+            "or add the line COMPOSE_FILE=docker-compose.yml:ops/compose-house.yml to use the house's."
+        )
+    if not (program := find_mosquitto()):
+        raise Problem(f"Mosquitto is not installed; run {INSTALL_MOSQUITTO}.")
+    write_password_file(settings.data_dir)
+    _fresh_accounts(settings.data_dir)
+    os.execv(program, [program, "-c", str(config)])
 
 
 def _fresh_accounts(folder: Path) -> Path:

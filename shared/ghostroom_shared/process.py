@@ -91,6 +91,8 @@ async def connected(
         if up:
             presence = heartbeat(around, started).but(arriving=arriving, trouble=health.look())
         around.bus.publish(topics.PRESENCE, presence, account)
+        if up and settings.heartbeat_file and name in SERVICES and wire.connected.is_set():
+            settings.heartbeat_file.touch()
 
     async with service(around) as running, AsyncExitStack() as stack:
         if settings.shares_broker and name in SERVICES:

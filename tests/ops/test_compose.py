@@ -1,86 +1,116 @@
-"""Nothing here needs a Docker engine."""
+"""What `docker-compose config` makes of the files, and what only local processes can show of them."""
 
-import getpass
 import json
-import os
 import subprocess
 from pathlib import Path
 
-from ghostroom_ops.mosquitto import access_list, config_for_devices, find_plugin, mosquitto_config
-from ghostroom_ops.supervisor import GHOSTROOM
+import pytest
+
+from ghostroom_ops.mosquitto import access_list, config_for_devices, mosquitto_config
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.values import SERVICES
-from ghostroom_shared.network import LOOPBACK, free_port
-from ghostroom_shared.passwords import password_of
-from tests.support.logins import admitted, enrol, gets_in, login
-from tests.support.processes import PROJECT, running
-from tests.support.programs import needs
+from ghostroom_shared.network import LOOPBACK
+from tests.support.compose import FILES, PLUGIN, Processes, clone, config_of
+from tests.support.images import combined_bin
+from tests.support.logins import admitted, gets_in
+from tests.support.processes import PROJECT
 
-CONFIG = (PROJECT / "ops" / "mosquitto.conf").read_text()
-ACL = (PROJECT / "ops" / "mosquitto.acl").read_text()
-PLUGIN = Path("/usr/lib/mosquitto_dynamic_security.so")
-
-
-def services(*options):
-    compose = needs("docker-compose", "micromamba install -c conda-forge docker-compose")
-    config = subprocess.check_output([compose, *options, "config", "--format", "json"], cwd=PROJECT)
-    return json.loads(config)["services"]
+HOUSE = {"COMPOSE_FILE": ":".join(FILES)}
+WITH_TOOLS = ("--profile", "tools", "--profile", "usb")
 
 
-def test_compose_accepts_mosquitto_and_the_five_services():
-    assert {name: each["command"] for name, each in services().items() if name != "mosquitto"} == {
-        name: ["service", name] for name in SERVICES
+def services(folder, *options, **settings):
+    return config_of(clone(folder, **settings), *options)["services"]
+
+
+def published(services):
+    ports = [(name, port) for name, each in services.items() for port in each.get("ports", [])]
+    return {(name, port["host_ip"], int(port["published"]), port["target"]) for name, port in ports}
+
+
+def test_with_no_settings_mosquitto_and_the_five_services_are_checked_and_restarted(tmp_path):
+    started = services(tmp_path)
+    assert set(started) == {"mosquitto", *SERVICES}
+    for each in started.values():
+        assert (each["restart"], each["logging"]["options"]["max-size"]) == ("unless-stopped", "1m")
+        assert each["healthcheck"]["test"]
+        assert [(volume["type"], volume["target"]) for volume in each["volumes"]] == [("volume", "/data")]
+
+
+def test_one_image_is_built_once_never_pulled_and_run_without_privileges(tmp_path):
+    everything = services(tmp_path, *WITH_TOOLS)
+    assert [name for name, each in everything.items() if "build" in each] == ["rules"]
+    for each in everything.values():
+        assert (each["image"], each["pull_policy"]) == ("ghostroom:local", "never")
+        assert (each["read_only"], each["init"], each["cap_drop"], each.get("user")) == (
+            True,
+            True,
+            ["ALL"],
+            None,
+        )
+
+
+def test_only_the_pages_and_the_devices_listener_are_published(tmp_path):
+    assert published(services(tmp_path, *WITH_TOOLS)) == {
+        ("dashboard", "0.0.0.0", 8765, 8765),
+        ("mosquitto", "0.0.0.0", 8767, 8767),
     }
 
 
-def test_only_the_pages_and_the_devices_listener_are_published():
-    everything = services("--profile", "usb")
-    assert "device-setup" in everything
-    ports = [(name, port["target"]) for name, each in everything.items() for port in each.get("ports", [])]
-    assert sorted(ports) == [("dashboard", 8765), ("mosquitto", 8767)]
+def test_settings_in_dot_env_reach_every_container_and_move_the_ports(tmp_path):
+    given = {
+        "GHOSTROOM_PORT": "80",
+        "GHOSTROOM_DEVICE_PORT": "9000",
+        "GHOSTROOM_HOME_ASSISTANT": "mqtt://room:pa$word@192.168.1.5",
+        "GHOSTROOM_PIPER": "true",
+        "GHOSTROOM_LOG_LEVEL": "ERROR",
+    }
+    of_the_host = {"GHOSTROOM_HOST": "192.168.1.20", "GHOSTROOM_DATA_DIR": "/home/oma/room"}
+    everything = services(tmp_path, *WITH_TOOLS, **given, **of_the_host)
+    inside = given | {"GHOSTROOM_HOST": "0.0.0.0", "GHOSTROOM_DATA_DIR": "/data"}
+    for each in everything.values():
+        assert {name: each["environment"][name] for name in inside} == inside
+    assert published(everything) == {
+        ("dashboard", "192.168.1.20", 80, 80),
+        ("mosquitto", "192.168.1.20", 9000, 8767),
+    }
+    assert everything["rules"]["build"]["args"] == {"EXTRAS": "usb,voice"}
 
 
 def test_its_mosquitto_is_set_up_like_the_one_that_play_starts():
-    for_devices = config_for_devices("8767", PLUGIN, Path("/mosquitto/data/accounts.json"))
-    lines = [line for line in CONFIG.splitlines(keepends=True) if not line.startswith("#")]
-    guards = Path("/mosquitto/data/passwords"), Path("/mosquitto/data/acl")
+    config, acl = ((PROJECT / "ops" / f"mosquitto.{ending}").read_text() for ending in ("conf", "acl"))
+    for_devices = config_for_devices("8767", Path(PLUGIN), Path("/data/broker/accounts.json"))
+    lines = [line for line in config.splitlines(keepends=True) if not line.startswith("#")]
+    guards = Path("/data/broker/passwords"), Path("/etc/ghostroom/mosquitto.acl")
     assert "".join(lines) == mosquitto_config("1883", guards) + for_devices
-    assert access_list() == ACL, "run: python -m ghostroom_ops.mosquitto > ops/mosquitto.acl"
+    assert access_list() == acl, "run: python -m ghostroom_ops.mosquitto > ops/mosquitto.acl"
 
 
-def test_its_broker_and_bridge_let_a_device_in_when_run_on_this_machine(tmp_path, mosquitto_program):
-    """The files' own start-up script, configuration and settings, with this machine's paths and ports."""
-    inside, outside, compose = free_port(), free_port(), services()
-    here = {
-        "listener 1883": f"listener {inside} {LOOPBACK}",
-        "listener 8767": f"listener {outside} {LOOPBACK}",
-        "mqtt://mosquitto:8767": f"mqtt://{LOOPBACK}:{outside}",
-        "mqtt://mosquitto": f"mqtt://{LOOPBACK}:{inside}",
-        str(PLUGIN): find_plugin(mosquitto_program),
-        "exec mosquitto": f"exec {mosquitto_program}",
-        "-o mosquitto": f"-o {getpass.getuser()}",
-        **dict.fromkeys(["/room/", "/mosquitto/data/", "/mosquitto/config/"], f"{tmp_path}/"),
-    }
+def test_a_board_that_is_set_up_gets_in_at_the_published_port(tmp_path, mosquitto_program, board):
+    stack = Processes(tmp_path, mosquitto_program, GHOSTROOM_WIFI_PASSWORD="boo-boo-boo")
+    stack.substitutes["/dev/ttyUSB0"] = board.port
+    (stack.clone / "micropython.bin").write_bytes(combined_bin())
+    words = ("pad", "micropython.bin", "--wifi", "Home", "--address", LOOPBACK, "--yes")
+    with stack.up("mosquitto", "bridge"):
+        done = stack.run(*words, service="device-setup")
+        assert done.returncode == 0, done.stderr
+        (text,) = [content for path, content in board.contents().items() if path.endswith("settings.json")]
+        port, unit, password = (json.loads(text)[f"broker_{key}"] for key in ("port", "user", "password"))
+        assert port == stack.device_port
+        with admitted(port, unit, password) as pad:
+            assert pad.may_subscribe(topics.TO_DEVICE.path(unit))
+            assert not pad.may_subscribe("#")
+        assert not gets_in(stack.inner_port)
 
-    def moved(text):
-        for theirs, ours in here.items():
-            text = text.replace(theirs, str(ours))
-        return text
 
-    (tmp_path / "mosquitto.conf").write_text(f"user {getpass.getuser()}\n{moved(CONFIG)}")
-    (tmp_path / "mosquitto.acl").write_text(ACL)
-    settings = {name: moved(value) for name, value in compose["bridge"]["environment"].items()}
-    bridge = [*GHOSTROOM, *compose["bridge"]["command"], "--data-dir", tmp_path]
-    pad = enrol(tmp_path, "pad-1")
-    with (
-        running(list(map(moved, compose["mosquitto"]["command"]))),
-        running(bridge, env=os.environ | settings),
-        admitted(outside, *pad) as client,
-    ):
-        assert client.may_subscribe(topics.TO_DEVICE.path("pad-1"))
-        assert not client.may_subscribe("#")
-        assert not gets_in(outside, client_id="pad-2")
-        assert not gets_in(inside)
-        with login(inside, "dashboard", password_of(tmp_path, "dashboard")) as dashboard:
-            dashboard.may_subscribe(topics.PRESENCE.path("bridge"))
-            assert dashboard.next_message()
+def test_the_houses_broker_is_not_ignored_in_silence(tmp_path, mosquitto_program):
+    stack = Processes(tmp_path, mosquitto_program, GHOSTROOM_BROKER="mqtt://room:secret@localhost:1")
+    done = stack.run(*stack.services["mosquitto"]["command"], service="mosquitto")
+    assert done.returncode == 1
+    assert f"COMPOSE_FILE={HOUSE['COMPOSE_FILE']} " in done.stderr.decode()
+
+
+def test_leaving_mosquitto_out_needs_another_broker(tmp_path, capfd):
+    with pytest.raises(subprocess.CalledProcessError):
+        services(tmp_path, **HOUSE)
+    assert "name the broker in .env" in capfd.readouterr().err

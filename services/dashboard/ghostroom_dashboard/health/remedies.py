@@ -15,7 +15,7 @@ class Remedies:
     def command(self, words: str) -> str:
         """One of Ghostroom's own, for this room."""
         if self._how == "compose":
-            return f"docker compose run --rm --no-deps dashboard {words}"
+            return f"docker compose run --rm ghostroom {words}"
         if self._how == "installer":
             return f"sudo ghostroom {words}"
         is_usual = self._folder == user_data_path("ghostroom")
