@@ -3,12 +3,14 @@
 import json
 import os
 import socket
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
+from ghostroom_dashboard.health import watch
 from ghostroom_ops.doctor import command
 from ghostroom_ops.folder_marks import mark_format
+from ghostroom_shared import broker_check
 from ghostroom_shared.network import LOOPBACK, free_port, listen
 from tests.support.backups import listing, scribble, sql
 from tests.support.disk import full_disk
@@ -62,7 +64,6 @@ def closed_room(tmp_path):
 
 def test_an_open_room_is_healthy_until_a_process_hangs_and_again_after(tmp_path, mosquitto_program, doctor):
     with ghostroom_play(tmp_path) as room:
-        until(lambda: not doctor(tmp_path).problems)
         done = until(lambda: (done := ghostroom("doctor", "--data-dir", tmp_path)).returncode == 0 and done)
         assert "ok       Services: All five services are running.\n" in done.stdout
         assert f"Only this computer can reach {room.url}," in done.stdout  # which only the room knows
@@ -75,19 +76,26 @@ def test_an_open_room_is_healthy_until_a_process_hangs_and_again_after(tmp_path,
             process = room.child(word)
             process.suspend()
             try:
-                until(lambda words=words: words in doctor(tmp_path).output)
+                with pytest.MonkeyPatch.context() as patch:
+                    patch.setattr(broker_check, "ANSWER_SECONDS", 1)
+                    until(lambda words=words: words in doctor(tmp_path).output)
             finally:
                 process.resume()
             until(lambda: not doctor(tmp_path).problems)
 
 
-def test_the_command_learns_of_restarts_and_of_the_embedded_broker_from_the_room(tmp_path, doctor):
+def test_the_command_learns_from_the_room_what_only_that_knows(tmp_path, doctor):
     environment = os.environ | {"GHOSTROOM_VOICE_DE": "granny", "GHOSTROOM_VOICE_DIR": str(tmp_path)}
+    environment["GHOSTROOM_HOME_ASSISTANT"] = f"mqtt://{LOOPBACK}:{free_port()}"
+
+    def knows_all():
+        codes = doctor(tmp_path).codes
+        has_piper = codes & {"piper_failed", "piper_not_installed"}
+        return has_piper and codes >= {"restarted", "embedded_broker", "home_assistant_unreachable"}
+
     with ghostroom_play(tmp_path, "--broker", "embedded", env=environment) as room:
         room.child("deck").kill()
-        visit = until(lambda: "restarted" in (visit := doctor(tmp_path)).codes and visit)
-        assert "embedded_broker" in visit.codes
-        until(lambda: {"piper_failed", "piper_not_installed"} & set(doctor(tmp_path).problems))
+        until(knows_all)
 
 
 def test_a_folder_that_does_not_exist_is_not_made(tmp_path):
@@ -158,26 +166,44 @@ def test_a_wrong_or_misspelt_setting_is_a_finding_too(tmp_path, doctor, monkeypa
     assert "did you mean GHOSTROOM_BROKER?" in visit.output
 
 
-def test_the_houses_broker_is_tried_and_its_password_never_printed(tmp_path, mosquitto_program, doctor):
+def test_a_closed_room_has_the_houses_brokers_tried_and_no_password_printed(
+    tmp_path, mosquitto_program, doctor
+):
     with house_broker(mosquitto_program, tmp_path / "house") as house:
-        wrong = doctor(tmp_path / "room", **house.settings("attic", broker=house.url("attic", "mothball")))
-        assert "refuses attic with that password" in wrong.problems["broker_silent"]
-        assert "mothball" not in wrong.output
-        with ghostroom_play(tmp_path / "room", env=house.environment("attic")):
-            visit = until(
-                lambda: not (seen := doctor(tmp_path / "room", **house.settings("attic"))).problems and seen
+        for password, problems in [
+            ("mothball", ["broker_silent", "home_assistant_unreachable"]),
+            (PASSWORD, []),
+        ]:
+            url = house.url("attic", password)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(watch, "SILENCE_SECONDS", 1)  # there is no room to wait for
+                visit = doctor(tmp_path / "room", **house.settings("attic", broker=url, home_assistant=url))
+            assert list(visit.problems) == ["room_closed", *problems]
+            assert all("with that password" in visit.problems[each] for each in problems)
+            assert "moth" not in visit.output
+
+
+def test_an_open_room_on_the_houses_broker_is_found_and_its_page_says_why_that_is_lost(
+    tmp_path, mosquitto_program, doctor
+):
+    folder = tmp_path / "room"
+    with ExitStack() as broker:
+        house = broker.enter_context(house_broker(mosquitto_program, tmp_path / "house"))
+        with ghostroom_play(folder, env=house.environment("attic")) as room, room.parent() as parent:
+            until(
+                lambda: {"services_up", "broker_answers"} <= doctor(folder, **house.settings("attic")).codes
             )
-            assert "The house’s broker answers" in visit.output
-            assert PASSWORD not in visit.output
-            assert "`--broker`" in doctor(tmp_path / "room").problems["broker_not_found"]
+            assert "`--broker`" in doctor(folder).problems["broker_not_found"]
             (tmp_path / "rules.db").touch()
             other = until(lambda: doctor(tmp_path, **house.settings("attic")).problems.get("prefix_taken"))
             assert "under home/attic/" in other
+            broker.close()
+            until(lambda: "nothing listens on that port" in parent.get("/admin/health").text)
 
 
 def test_it_gives_up_rather_than_hang(tmp_path, doctor, monkeypatch):
     monkeypatch.setattr(command, "LONGEST_SECONDS", 1)
-    monkeypatch.setattr("ghostroom_shared.broker_check.ANSWER_SECONDS", 150)
+    monkeypatch.setattr(broker_check, "ANSWER_SECONDS", 150)
     with socket.create_server((LOOPBACK, 0)) as mute:
         assert list(doctor(tmp_path, broker=f"mqtt://{LOOPBACK}:{mute.getsockname()[1]}").problems) == [
             "too_slow"

@@ -9,6 +9,7 @@ from ghostroom_dashboard.health.case import Case, outlook_of
 from ghostroom_dashboard.health.checks import judge
 from ghostroom_dashboard.health.findings import Verdict, ok, problem
 from ghostroom_dashboard.health.folder import survey
+from ghostroom_dashboard.health.home_assistant import of_link
 from ghostroom_dashboard.health.services import broker_silent
 from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.databases import file_of
@@ -17,6 +18,7 @@ from ghostroom_ops.doctor.files import devices_set_up, files, latest_games
 from ghostroom_ops.doctor.listening import broker_of, is_running, listen_at
 from ghostroom_ops.mosquitto import find_mosquitto
 from ghostroom_shared.broker_check import why_unusable
+from ghostroom_shared.contracts.presence import HomeAssistantLink
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import listen
 from ghostroom_shared.problems import Problem
@@ -41,6 +43,7 @@ def examination(settings: Settings) -> dict[str, list[Verdict]]:
         verdicts["services"] = [problem("room_closed", "The room is not open.", case.remedy.open())]
         verdicts["broker"] += [_prefix_taken(case)] if is_crowded_out else _broker_to_be(case)
         verdicts["devices"] += _devices_to_be(case)
+        verdicts["home_assistant"] += _home_assistant_to_be(case)
     elif not case.watch:
         verdicts["broker"].insert(0, _broker_out_of_reach(case))
     if not is_open or (case.heard and not is_running(folder, "dashboard") and is_running(folder, *SERVICES)):
@@ -129,6 +132,12 @@ def _devices_to_be(case: Case) -> Iterator[Verdict]:
             return
     if count:
         yield ok("devices_set_up", f"{count} set up. They can be checked once the room is open.")
+
+
+def _home_assistant_to_be(case: Case) -> Iterator[Verdict]:
+    if case.settings.home_assistant != "on" and (broker := case.settings.home_assistant_address):
+        fault = why_unusable(broker, "GHOSTROOM_HOME_ASSISTANT", echo=False)
+        yield of_link(case, HomeAssistantLink(connected=not fault, trouble=fault))
 
 
 def _port(case: Case) -> Iterator[Verdict]:

@@ -54,6 +54,12 @@ class Case:
     def heard(self) -> Watch | None:
         return self.watch if self.watch and self.watch.hears_itself else None
 
+    def detailed(self, remedy: str, diagnosis: str | None) -> str:
+        """A diagnosis says more, but only in English."""
+        if not diagnosis:
+            return remedy
+        return diagnosis if self.language == "en" else f"{remedy} ({diagnosis})"
+
     def in_words(self, time: datetime) -> str:
         return (
             f"{time.astimezone():%d.%m.%Y %H:%M}"

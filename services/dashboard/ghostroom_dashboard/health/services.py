@@ -118,9 +118,7 @@ def broker_silent(case: Case) -> Verdict:
             "See that the house’s broker is on, that `GHOSTROOM_BROKER` has its address and password, "
             "and that this account may use the room’s topics."
         )
-        if case.broker_fault:
-            cure = case.broker_fault if case.language == "en" else f"{cure} ({case.broker_fault})"
-        cure += f" {remedy.settings()}"
+        cure = f"{case.detailed(cure, case.broker_fault)} {remedy.settings()}"
     return problem(
         "broker_silent",
         _("No message gets through the broker, which joins the services, so no game can go on."),
