@@ -4,7 +4,14 @@ import asyncio
 import logging
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    closing,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -115,10 +122,12 @@ async def connected(
 
 async def excuse(name: str, settings: Settings, trouble: Trouble) -> None:
     """Tells the rest of the room, if it is there, why a service cannot start."""
-    with suppress(TimeoutError, OSError), closing(MqttWire(settings.broker_login(name), name)) as wire:
-        wire.open()
-        await asyncio.wait_for(wire.connected.wait(), HEARTBEAT_SECONDS)
-        Bus(wire).publish(topics.PRESENCE, Presence(up=False, trouble=trouble), name)
+    with suppress(TimeoutError, OSError, Problem):
+        async with prefix_held(settings, name) if settings.shares_broker else nullcontext():
+            with closing(MqttWire(settings.broker_login(name), name)) as wire:
+                wire.open()
+                await asyncio.wait_for(wire.connected.wait(), HEARTBEAT_SECONDS)
+                Bus(wire).publish(topics.PRESENCE, Presence(up=False, trouble=trouble), name)
 
 
 async def _reach(wire: MqttWire, broker: BrokerAddress) -> None:

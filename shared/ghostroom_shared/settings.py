@@ -16,7 +16,7 @@ from ghostroom_shared.passwords import password_of
 from ghostroom_shared.problems import Problem, first_fault
 from ghostroom_shared.rights import TOOLS
 from ghostroom_shared.topics import PREFIX
-from ghostroom_shared.wrong_settings import ENV_PREFIX, variable_of, what_fits, wrong
+from ghostroom_shared.wrong_settings import ENV_PREFIX, trimmed, variable_of, what_fits, wrong
 
 __all__ = ["AT_HOME", "ENV_PREFIX", "OWN_BROKERS", "BrokerAddress", "Settings", "load_settings"]
 
@@ -200,7 +200,8 @@ def _without_effect(settings: Settings) -> dict[str, str]:
     idle = {}
     if settings.topic_prefix != PREFIX and not (settings.shares_broker or lights):
         idle["topic_prefix"] = (
-            "nobody shares the room's own broker, so leave it out, or name the house's in GHOSTROOM_BROKER"
+            "nobody shares the room's own broker, so leave it out, or name the house's in GHOSTROOM_BROKER, "
+            "like mqtt://USER@HOST"
         )
     if not (settings.broker.lower().startswith("mqtts:") or (lights and lights.tls)):
         for name in TLS_FILES:
@@ -212,11 +213,8 @@ def _without_effect(settings: Settings) -> dict[str, str]:
 
 
 def _tidied(name: str, value: object) -> object:
-    """An env file may leave spaces, or half of a Windows line end."""
     if not isinstance(value, str):
         return value
-    if name == "broker_password":
-        return value.strip("\r\n")
     if name.endswith("_dir") and os.path.isdir(value):  # noqa: PTH112 (`Path` raises for some names)
         return value
-    return value.strip().upper() if name == "log_level" else value.strip()
+    return trimmed(name, value.upper() if name == "log_level" else value)

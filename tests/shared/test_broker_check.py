@@ -97,8 +97,7 @@ def test_a_certificate_that_will_not_do(mosquitto_program, tmp_path, certificate
         assert_says(house.address("attic"), saying, "GHOSTROOM_BROKER")
 
 
-def test_an_account_that_may_not_use_the_prefix(house, monkeypatch):
-    monkeypatch.setattr(broker_check, "ANSWER_SECONDS", 2)
+def test_an_account_that_may_not_use_the_prefix(house):
     address = house.address("attic", topic_prefix="cellar")
     assert_says(address, "“topic readwrite cellar/#”", "GHOSTROOM_TOPIC_PREFIX")
 

@@ -16,7 +16,7 @@ from ghostroom_shared.clock import LoopClock
 from ghostroom_shared.dialling import REFUSED_SECONDS, client_for
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.network import free_port
-from ghostroom_shared.process import connected
+from ghostroom_shared.process import connected, excuse
 from ghostroom_shared.settings import Settings
 from tests.support.house import built_house, house_broker
 from tests.support.processes import PATIENCE_SECONDS
@@ -139,6 +139,18 @@ async def test_a_service_keeps_strangers_out_even_of_the_place_of_one_that_is_re
         for _ in range(2):
             async with prefix_held(ours, "deck"):
                 pass
+
+
+async def test_a_damaged_service_excuses_itself_only_to_its_own_room(house, folder, monkeypatch):
+    ours, theirs = folder("ours", "rules", "deck"), folder("theirs")
+    async with AsyncExitStack() as stack, prefix_held(ours, "rules"):
+        _, heard = await listening(stack, house.address("owner"), "home/attic/presence/deck")
+        with monkeypatch.context() as patch:
+            patch.setattr(claims, "OBJECTION_SECONDS", PATIENCE_SECONDS)
+            await excuse("deck", theirs, "disk_full")
+        await excuse("deck", ours, "damaged")
+        await until(lambda: heard)
+    assert b"damaged" in heard[0][1]
 
 
 async def test_a_room_on_a_cloned_card_is_a_stranger(folder, monkeypatch):
