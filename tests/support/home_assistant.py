@@ -151,7 +151,7 @@ class Home:
         self.wired = Wired(room, home_assistant=self.url).start()
 
     def switch_on(self):
-        self._switched_on.enter_context(running(self._command))
+        self.broker = self._switched_on.enter_context(running(self._command))
         until(lambda: is_listening(self.port))
         self.listener = self._switched_on.enter_context(listening(self.port))
 

@@ -16,6 +16,14 @@ def kinds(home):
     return [event["event_type"] for event in home.look().events()]
 
 
+def restart(room, home):
+    """The dashboard is on Home Assistant's broker before it hears of any table."""
+    room.network.delays = lambda path: [] if "/table/" in path or "/show/" in path else [0]
+    home.wired.start(wait=False).connect(seconds=1)
+    room.network.delays = lambda _: [0]
+    room.wait(1)
+
+
 def play_a_round(room):
     room.answer(Chosen(move="spin"))
     room.wait(5)
@@ -128,7 +136,7 @@ def test_no_restart_catching_up_or_republishing_fires_anything(room, home):
     room.answer(Chosen(move="spin"))
     room.wait(5)
     told = kinds(home)
-    home.wired.start()
+    restart(room, home)
     room.restart("rules")
     home.look().say("homeassistant/status", "online")
     assert kinds(home) == told == ["game_started", "player_picked"]
@@ -137,7 +145,7 @@ def test_no_restart_catching_up_or_republishing_fires_anything(room, home):
     room.answer(Chosen(move="truth"), room.table.game.board["round"]["active"])
     room.answer(Verdict(done=True))
     play_a_round(room)
-    home.wired.start()
+    restart(room, home)
     room.wait(5)
     assert room.dashboard.follower.position == room.table.position
     assert kinds(home) == told
@@ -161,8 +169,7 @@ def test_a_black_ghost_that_a_pause_keeps_face_down_is_not_told(room, home):
 def test_a_restart_during_the_race_does_not_tell_the_black_ghost_again(room, home):
     just_before_a_black_ghost(room)
     home.look()
-    home.wired.start(wait=False)
-    home.wired.connect(seconds=1)
+    restart(room, home)
     assert len(home.look(after=2).events("black_ghost")) == 1
 
 

@@ -1,6 +1,7 @@
 """Discovery as a whole, and the broker's comings and goings."""
 
 import json
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -89,6 +90,17 @@ def test_a_broker_that_is_away_is_logged_once_and_told_everything_when_it_is_bac
     assert retained_at(home.port) == before
     assert link.state.trouble is None
     assert ["GHOSTROOM_HOME_ASSISTANT" in line for line in caplog.messages] == [True, False]
+
+
+def test_a_broker_that_hangs_holds_up_neither_a_game_nor_the_closing(room, home):
+    home.broker.send_signal(signal.SIGSTOP)
+    try:
+        for _ in range(20):  # more than the system's buffers take
+            home.wired.link.publish("ballast", bytes(2**20), retain=False)
+        assert room.win_at_finger(seats=2).game.ending
+        home.wired.stop()
+    finally:
+        home.broker.send_signal(signal.SIGCONT)
 
 
 def test_two_rooms_share_a_broker_by_their_prefixes_and_a_namesake_keeps_quiet(home, tmp_path_factory):
