@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.support.easel import Easel
 
 
+@pytest.mark.usefixtures("espeak_ng")
 @pytest.mark.parametrize(("screen", "language"), [("small-phone", "de"), ("tv", "en")])
 def test_the_health_page_follows_the_room_by_itself(request, house, open_room, axe, screen, language):
     easel, folder = Easel(house, screen), request.config.getoption("--screenshots")
