@@ -1,6 +1,7 @@
 """What `docker-compose config` makes of the files, and what only local processes can show of them."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from ghostroom_shared import topics
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK
 from tests.support.compose import FILES, PLUGIN, Processes, clone, config_of
+from tests.support.house import PASSWORD, house_broker
 from tests.support.images import combined_bin
 from tests.support.logins import admitted, gets_in
 from tests.support.processes import PROJECT
+from tests.support.socket_player import SocketPlayer
 
 HOUSE = {"COMPOSE_FILE": ":".join(FILES)}
 WITH_TOOLS = ("--profile", "tools", "--profile", "usb")
@@ -101,6 +104,25 @@ def test_a_board_that_is_set_up_gets_in_at_the_published_port(tmp_path, mosquitt
             assert pad.may_subscribe(topics.TO_DEVICE.path(unit))
             assert not pad.may_subscribe("#")
         assert not gets_in(stack.inner_port)
+
+
+def test_on_the_houses_broker_it_needs_no_mosquitto_and_finds_the_certificate(tmp_path, mosquitto_program):
+    with house_broker(mosquitto_program, tmp_path / "house") as house:
+        settings = HOUSE | {
+            "GHOSTROOM_BROKER": house.url("attic", password=None),
+            "GHOSTROOM_BROKER_PASSWORD": PASSWORD,
+            "GHOSTROOM_BROKER_CA": "/certificates/ca.crt",
+            "GHOSTROOM_TOPIC_PREFIX": "home/attic",
+        }
+        stack = Processes(tmp_path, mosquitto_program, **settings)
+        assert set(stack.services) == {*SERVICES, "ghostroom", "device-setup"}
+        for each in stack.services.values():
+            mounts = {volume["target"]: volume["source"] for volume in each["volumes"]}
+            assert (mounts["/data"], mounts["/certificates"]) == ("data", str(stack.clone / "certificates"))
+        (stack.clone / "certificates").mkdir()
+        shutil.copy(house.ca, stack.clone / "certificates")
+        with stack.up("rules", "dashboard"), SocketPlayer.hosting(stack.url, "grab") as host:
+            host.start_with("Mia", "Opa")
 
 
 def test_the_houses_broker_is_not_ignored_in_silence(tmp_path, mosquitto_program):

@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK
 from tests.support.compose import InImage, OnEngine, Processes, without_settings
-from tests.support.images import app_bin
+from tests.support.images import app_bin, combined_bin
 from tests.support.logins import gets_in
 from tests.support.processes import PATIENCE_SECONDS, until
 from tests.support.programs import is_listening
@@ -119,6 +119,9 @@ def test_commands_reach_the_room_and_the_files_beside_the_compose_file(stack):
     (stack.clone / "pad.app-bin").write_bytes(app_bin())
     printed(stack.run("firmware", "add", "pad.app-bin", "--version", "9.9.9"))
     until(lambda: b"9.9.9" in printed(stack.run("firmware", "list")))
+
+    (stack.clone / "image.bin").write_bytes(combined_bin())
+    assert b"--address" in stack.run("device", "setup", "pad", "image.bin", "--wifi", "Home").stderr
 
 
 def test_the_published_listener_answers_and_lets_no_stranger_in(stack):
