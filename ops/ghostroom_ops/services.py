@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import sys
 from contextlib import AsyncExitStack
@@ -16,6 +17,8 @@ from ghostroom_shared.contracts.values import ServiceName
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.process import Vitals, connected, excuse, forever, run
 from ghostroom_shared.settings import Settings
+
+log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.25
 
@@ -50,6 +53,7 @@ def serve(name: ServiceName, settings: Settings) -> None:
             if name == "bridge":
                 # Bots are clients like any pad. They lodge here so that every room has them.
                 await stack.enter_async_context(connected("bots", settings, resident_bots, patient=True))
+            _say_it_is_up(name, settings)
             gc.freeze()  # what is loaded by now stays, and looking through it again stalls a page or a move
             await forever()
 
@@ -65,3 +69,12 @@ def serve(name: ServiceName, settings: Settings) -> None:
         if name in unsound.faults:
             run(lambda: excuse(name, settings, "damaged"))
         raise
+
+
+def _say_it_is_up(name: ServiceName, settings: Settings) -> None:
+    log.info("Running.")
+    if name == "dashboard" and settings.installed_by == "compose":  # where the log is all that a parent sees
+        log.info(
+            "Open the room at %s. For the first PIN, run `docker compose run --rm ghostroom welcome`.",
+            settings.public_url or f"this computer's network address, port {settings.port}",
+        )
