@@ -34,7 +34,7 @@ def set_up(board, image, data_dir, mosquitto_program, monkeypatch, capsys):
     monkeypatch.setattr(usb, "BOOT_SECONDS", 0)
     monkeypatch.setenv("GHOSTROOM_HOST", LOOPBACK)
 
-    def set_up(model="pad", password="boo-boo-boo", yes=True, **given):
+    def set_up(model="pad", password="boo-boo-boo", yes=True, flags=(), **given):
         options = {
             "wifi": "Ghostroom",
             "serial": board.port,
@@ -45,7 +45,7 @@ def set_up(board, image, data_dir, mosquitto_program, monkeypatch, capsys):
             f"--{name.replace('_', '-')}={value}" for name, value in options.items() if value is not None
         ]
         monkeypatch.setattr(
-            sys, "argv", ["ghostroom", "device", "setup", model, str(image), *words, *["--yes"] * yes]
+            sys, "argv", ["ghostroom", "device", "setup", model, str(image), *words, *flags, *["--yes"] * yes]
         )
         if password is not None:
             monkeypatch.setenv("GHOSTROOM_WIFI_PASSWORD", password)

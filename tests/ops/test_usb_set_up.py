@@ -120,8 +120,9 @@ def test_a_running_room_that_does_not_listen_for_devices_is_to_be_restarted(set_
 
 
 def test_the_lines_printed_for_a_houses_broker_let_the_device_in(
-    set_up, board, data_dir, tmp_path, mosquitto_program
+    set_up, board, data_dir, tmp_path, mosquitto_program, monkeypatch
 ):
+    monkeypatch.setattr("ghostroom_ops.usb.house_broker._is_open", lambda _: False)  # no name is looked up
     said = set_up(broker="mqtt://room:secret@broker.test:1999", address=None).said
     port, user, password = account_on(board)
     assert (settings_on(board)["broker_host"], port) == ("broker.test", 1999)
@@ -193,7 +194,9 @@ def test_at_a_terminal_it_hides_the_password_and_asks_before_erasing(board, imag
         "--serial",
         board.port,
         "--broker",
-        "mqtt://broker.test",
+        f"mqtt://{LOOPBACK}:{free_port()}",
+        "--address",
+        LOOPBACK,
         "--data-dir",
         data_dir,
     ]

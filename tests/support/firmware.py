@@ -41,6 +41,7 @@ class Specimen:
         client.on_connect = lambda *_: client.subscribe(f"{self._topic}/up")
         client.on_subscribe = lambda *_: loop.call_soon_threadsafe(subscribed.set)
         client.on_message = lambda _, __, message: loop.call_soon_threadsafe(self._take, message.payload)
+        client.username_pw_set(self._broker.username, self._broker.password)
         client.connect(self._broker.host, self._broker.port)
         client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         client.loop_start()

@@ -33,6 +33,11 @@ class Link:
         self._up = f"{settings.topic_prefix}/device/{device_id}/up"
         self._down = f"{settings.topic_prefix}/device/{device_id}/down"
         self._session: mqtt.Session | None = None
+        self._tls = None
+        if settings.tls_host:
+            from .encryption import Tls
+
+            self._tls = Tls(settings)
 
     def send(self, pieces: "list[bytes]") -> None:
         """Nothing is kept for later: after an outage it would be news no longer."""
@@ -74,7 +79,7 @@ class Link:
         try:
             host, port = self._settings.broker_host, self._settings.broker_port
             found = socket.getaddrinfo(host, port, socket.AF_INET, socket.SOCK_STREAM)
-            await session.run(found[0][-1], hello)
+            await session.run(found[0][-1], hello, self._tls)
         except mqtt.Refused:
             self._enter(REFUSED)
         except (OSError, EOFError, MemoryError):  # the last: a packet found no room, and its rest is unread

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable
     from typing import Any
 
+    from .encryption import Tls
+
 KEEPALIVE_S = 6
 PING_S = 2
 LARGEST_PACKET = 1024  # inbound; a chunk of an update is the longest that is wanted
@@ -24,7 +26,7 @@ _TCP_NODELAY = 1
 
 
 class Refused(Exception):
-    """The broker is there, and turns down the account or the subscription."""
+    """The broker is there, and turns down the account or the subscription, or is not to be trusted."""
 
 
 class Session:
@@ -32,7 +34,7 @@ class Session:
         self, topic: str, on_ready: "Callable[[], None]", on_payload: "Callable[[bytes], None]"
     ) -> None:
         self.ready = False
-        self._is_let_in = False
+        self.is_let_in = False
         self._topic = topic
         self._on_ready = on_ready
         self._on_payload = on_payload
@@ -49,17 +51,20 @@ class Session:
             self._outbox_bytes += size
             self._posted.set()
 
-    async def run(self, address: "Any", hello: bytes) -> None:
+    async def run(self, address: "Any", hello: bytes, tls: "Tls | None") -> None:
         """Ends only by raising: OSError or EOFError for a lost connection, MemoryError, or Refused."""
         connection = socket.socket(socket.AF_INET, socket.SOCK_STREAM)
         try:
-            _dial(connection, address)
             # Not open_connection: when that is cancelled, nobody is left holding its socket.
-            stream: Any = asyncio.StreamReader(connection)
+            _dial(connection, address)
             self.post(hello)
-            await _until_one_fails(self._read(stream), self._write(stream), self._watch())
+            await (tls.around(connection, self) if tls else self.talk(connection))
         finally:
             connection.close()
+
+    def talk(self, connection: "Any") -> "Awaitable[None]":
+        stream: Any = asyncio.StreamReader(connection)
+        return _until_one_fails(self._read(stream), self._write(stream), self._watch())
 
     async def _write(self, stream: "Any") -> None:
         while True:
@@ -93,17 +98,17 @@ class Session:
                 self._quiet_s = 0
 
     def _take(self, first_byte: int, body: bytes) -> None:
-        if first_byte == packets.CONNACK and not self._is_let_in:
+        if first_byte == packets.CONNACK and not self.is_let_in:
             if body[1:] != b"\x00":
                 raise Refused
-            self._is_let_in = True
+            self.is_let_in = True
             self.post(packets.subscribe(self._topic))
-        elif first_byte == packets.SUBACK and self._is_let_in and not self.ready:
+        elif first_byte == packets.SUBACK and self.is_let_in and not self.ready:
             if body[2:] != b"\x00":
                 raise Refused
             self.ready = True
             self._on_ready()
-        elif first_byte == packets.PUBLISH:  # with no flag set, so not one that was retained
+        elif first_byte == packets.PUBLISH and self.is_let_in:  # with no flag set, so not a retained one
             self._on_payload(body[2 + int.from_bytes(body[:2], "big") :])
 
 

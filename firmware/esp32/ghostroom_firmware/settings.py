@@ -16,8 +16,14 @@ class Settings:
             raise ValueError("model must be hand or pad")
         self.wifi_name = _text(given, "wifi_name")
         self.wifi_password = _text(given, "wifi_password", "")
-        self.broker_host = _text(given, "broker_host")
-        self.broker_port = _number(given, "broker_port", 1883, 1, 65535)
+        # In place of broker_host, so that a release without TLS stops here and sends no password unencrypted.
+        self.tls_host = _text(given, "tls_host", "")
+        self.tls_name = _text(given, "tls_name", "") or self.tls_host
+        self.tls_ca = _text(given, "tls_ca", None if self.tls_host else "")
+        if self.tls_ca and not self.tls_host:
+            raise ValueError("tls_ca must come with tls_host")
+        self.broker_host = self.tls_host or _text(given, "broker_host")
+        self.broker_port = _number(given, "broker_port", 8883 if self.tls_host else 1883, 1, 65535)
         self.broker_user = _text(given, "broker_user", "")
         self.broker_password = _text(given, "broker_password", "")
         self.topic_prefix = _text(given, "topic_prefix", "ghostroom")

@@ -1,15 +1,18 @@
 """The Wi-Fi between a simulated device and a real broker: a relay that delays packets, or loses them.
 
 It keeps the device's time, so on a clock that stands still, nothing that is delayed arrives.
+It has to read the packets, so to a broker with TLS it is the relay that encrypts.
 """
 
 import asyncio
 import socket
+import ssl
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
+from ghostroom_shared.certificates import tls_context
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.settings import BrokerAddress
 
@@ -52,7 +55,7 @@ class End:
                 self._received += chunk
             self.has_hung_up = True
         except OSError as error:
-            self.has_hung_up = not isinstance(error, BlockingIOError)
+            self.has_hung_up = not isinstance(error, BlockingIOError | ssl.SSLWantReadError)
         if self.has_hung_up:
             asyncio.get_running_loop().remove_reader(self.socket)
         packets = []
@@ -96,6 +99,7 @@ class Air:
         self.lose_next: list[int] = []  # packet types, each lost once
         self.dialled = 0
         self._broker = broker
+        self._tls = tls_context(broker) if broker.tls else None
         self._now = now
         self._speed = speed
         self._luck = luck
@@ -158,6 +162,8 @@ class Air:
         self.dialled += 1
         try:
             broker = socket.create_connection((self._broker.host, self._broker.port), PATIENCE_SECONDS)
+            if self._tls:
+                broker = self._tls.wrap_socket(broker, server_hostname=self._broker.host)
         except OSError:
             device.close()
             return

@@ -238,6 +238,7 @@ async def simulated_device(
 
     `files` take the place of a first flash. Their settings hold, the broker's account included, except that
     the broker is reached through the simulated Wi-Fi, whose router is theirs unless a `world` is given.
+    A device with TLS of its own dials what its settings say, since the relay could not read its packets.
     """
     find_micropython()
     luck = Random(repr((model, seed)))
@@ -257,8 +258,9 @@ async def simulated_device(
             "wifi_password": world.wifi_password,
             "broker_user": broker.username or "",
             "broker_password": broker.password or "",
+            "topic_prefix": broker.prefix,
         }
-        relay = {"broker_host": LOOPBACK, "broker_port": device.air.port}
+        relay = {} if "tls_host" in own else {"broker_host": LOOPBACK, "broker_port": device.air.port}
         fresh = first_flash(model, (own or given) | relay | dict(settings or {}))
         fill_flash(flash, {**(files or fresh), "settings.json": fresh["settings.json"]}, flash_bytes, has_ota)
         await device.power_on()

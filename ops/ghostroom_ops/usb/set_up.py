@@ -14,6 +14,7 @@ from ghostroom_ops.device_port import bridge_store
 from ghostroom_ops.esp_images import Image, read_image
 from ghostroom_ops.first_flash import first_flash
 from ghostroom_ops.usb.board import Board, Chip, require_tools
+from ghostroom_ops.usb.house_broker import HouseBroker
 from ghostroom_ops.usb.way_in import way_in
 from ghostroom_ops.usb.wifi import wifi_settings
 from ghostroom_shared.contracts.values import Model
@@ -30,18 +31,19 @@ class Wishes:
     serial: str | None
     address: str | None
     ask_first: bool
+    plain: bool = False  # no TLS for the device, though the room uses it
 
 
 def set_up(wishes: Wishes, settings: Settings) -> None:
     require_tools()
     image = read_image(wishes.image)
     with sole_use(settings.data_dir, "set-up"), bridge_store(settings.data_dir) as store:
-        broker = way_in(settings, wishes.address)
+        broker = way_in(settings, wishes.address, wishes.plain)
+        house = broker if isinstance(broker, HouseBroker) else None
         board = Board(wishes.serial)
         given: dict[str, object] = {
             **wifi_settings(wishes.wifi),
-            "broker_host": broker.host,
-            "broker_port": broker.port,
+            **(house.settings() if house else {"broker_host": broker.host, "broker_port": broker.port}),
             "room_key": Shelf(store.database).key().public,
         }
         first_flash(wishes.model, given)  # a broken installation shows now
@@ -51,6 +53,8 @@ def set_up(wishes: Wishes, settings: Settings) -> None:
             raise Problem(f"The room knows {MAX_UNITS} devices already; forget one on the Devices page.")
 
         _say(f"The {wishes.model} will join {wishes.wifi} and look for {broker.host}:{broker.port}.")
+        if house:
+            _say(house.remarks())
         if is_loopback(broker.host):
             _say(f"Warning: to a real board, {broker.host} means the board itself.")
         if not image.has_ota:

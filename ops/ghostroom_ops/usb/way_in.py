@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address
 from pathlib import Path
 
+from ghostroom_bridge.doorkeeper import has_door
 from ghostroom_ops.brokers import ADDRESS_FILE
 from ghostroom_ops.data_folder import is_open
 from ghostroom_ops.device_port import OPEN_FILE, SAVED_FILE, check_device_port, first_free_port, port_in
 from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
+from ghostroom_ops.usb.house_broker import HouseBroker, way_into_the_house
 from ghostroom_shared.network import home_address, is_loopback
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import OWN_BROKERS, BrokerAddress, Settings
-from ghostroom_shared.topics import FROM_DEVICE, TO_DEVICE
 
 APPEARS = "It will appear on the Devices page in a moment."
 
@@ -51,36 +52,23 @@ class ManagedBroker:
         return APPEARS
 
 
-@dataclass(frozen=True)
-class HouseBroker:
-    host: str
-    port: int
-
-    def admit(self, unit: str, password: str) -> str:
-        return (
-            "Give it this account on your broker (for Mosquitto: mosquitto_passwd PASSWORD_FILE USER):\n\n"
-            f"    user name: {unit}\n"
-            f"    password:  {password}\n\n"
-            "Add these lines to the broker's ACL file, and reload the broker:\n\n"
-            f"    user {unit}\n"
-            f"    topic write {FROM_DEVICE.path(unit)}\n"
-            f"    topic read {TO_DEVICE.path(unit)}"
-        )
-
-
-def way_in(settings: Settings, address: str | None) -> OwnMosquitto | ManagedBroker | HouseBroker:
+def way_in(
+    settings: Settings, address: str | None, plain: bool = False
+) -> OwnMosquitto | ManagedBroker | HouseBroker:
     if address:
         _check_address(address)
     if settings.broker in OWN_BROKERS:
         port = _own_port(settings)
         return OwnMosquitto(address or _seen_from_the_house(settings.host), port, settings.data_dir)
-    if settings.device_listener:
+    if settings.device_listener and has_door(settings):
         if not address:  # a container sees only its own network
             raise Problem("Name the address of the room's machine on the home network with --address.")
         port = settings.device_port or BrokerAddress.parse(settings.device_listener).port
         return ManagedBroker(address, port)
     broker = settings.broker_address
-    return HouseBroker(address or _seen_from_the_house(broker.host), settings.device_port or broker.port)
+    return way_into_the_house(
+        broker, address or _seen_from_the_house(broker.host), settings.device_port, plain
+    )
 
 
 def _own_port(settings: Settings) -> int:

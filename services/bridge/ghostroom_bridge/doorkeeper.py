@@ -24,7 +24,8 @@ from ghostroom_shared.contracts.values import JsonObject
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.passwords import write_password_file
 from ghostroom_shared.process import Surroundings
-from ghostroom_shared.settings import BrokerAddress
+from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.topics import PREFIX
 
 log = logging.getLogger(__name__)
 
@@ -89,17 +90,26 @@ class Doorkeeper:
         self._wire.publish(CONTROL, json.dumps({"commands": commands}).encode())
 
 
+def has_door(settings: Settings) -> bool:
+    """Compose names its own broker's listener even while the room is on the house's."""
+    if not (settings.device_listener and settings.shares_broker):
+        return bool(settings.device_listener)
+    broker, listener = settings.broker_address, BrokerAddress.parse(settings.device_listener)
+    return (broker.host, broker.prefix) == (listener.host, PREFIX)  # its accounts know no other prefix
+
+
 @contextmanager
 def door_kept(around: Surroundings, passwords: Passwords) -> Iterator[None]:
     """Without a listener for devices that is the room's own to manage, a flood can only be ignored."""
     settings = around.settings
     if settings.broker_accounts:
         write_password_file(settings.data_dir)  # a broker in another container is waiting for it
-    if not settings.device_listener:
+    if settings.device_listener:
+        write_seed(settings.data_dir, SEED)
+    if not (settings.device_listener and has_door(settings)):
         around.ration_devices(lambda _: None)
         yield
         return
-    write_seed(settings.data_dir, SEED)
     listener = BrokerAddress.parse(settings.device_listener)
     login = replace(listener, username=ADMIN, password=admin_password(settings.data_dir))
     with closing(MqttWire(login, "doorkeeper")) as wire:

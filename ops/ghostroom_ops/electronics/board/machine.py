@@ -3,6 +3,7 @@
 Where the board would do harm without complaint, this complains.
 """
 
+import os
 import sys
 
 from .chip import chip
@@ -159,6 +160,13 @@ class Timer:
     def deinit(self) -> None:
         if self._alarm in chip.clock.alarms:
             chip.clock.alarms.remove(self._alarm)
+
+
+class RTC:
+    def datetime(self, parts: "tuple[int, ...]") -> None:
+        """Only Mbed TLS asks for the date, and it asks the host: so this tells only under libfaketime."""
+        year, month, day, _, hour, minute, second, _ = parts
+        os.putenv("FAKETIME", f"{year}-{month}-{day} {hour}:{minute}:{second}")
 
 
 class WDT:

@@ -1,0 +1,133 @@
+"""A device's way into the house's broker. The port is tried as the device will try it, but with no account."""
+
+import socket
+import ssl
+from dataclasses import dataclass, replace
+
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.serialization import Encoding
+
+from ghostroom_shared.broker_check import ANSWER_SECONDS, speaks_plainly, speaks_tls
+from ghostroom_shared.certificates import tls_context
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import BrokerAddress
+from ghostroom_shared.topics import FROM_DEVICE, TO_DEVICE
+
+PLAIN_PORT = 1883
+BOARDS_CIPHERS = "ECDHE+AESGCM:ECDHE+AES:kRSA+AESGCM:kRSA+AES:!AESCCM"
+WITHOUT_TLS = f"add --plain, with a listener without TLS as --device-port (usually {PLAIN_PORT})"
+
+
+@dataclass(frozen=True)
+class HouseBroker:
+    host: str
+    port: int
+    room: BrokerAddress  # the same broker, as the room reaches it
+    authority: str | None = None  # as PEM, if the device is to use TLS
+    has_answered: bool = True
+
+    def settings(self) -> dict[str, object]:
+        """The certificate is for the name that the room uses, by whatever address the device gets there."""
+        encrypted = {"tls_host": self.host, "tls_name": self.room.host, "tls_ca": self.authority}
+        way = encrypted if self.authority else {"broker_host": self.host}
+        return {**way, "broker_port": self.port, "topic_prefix": self.room.prefix}
+
+    def remarks(self) -> str:
+        if self.authority:
+            return (
+                f"It will use TLS, and trust only a certificate for {self.room.host} from the same authority.\n"
+                f"If the board turns out to lack the memory for that, set it up again and {WITHOUT_TLS}."
+            )
+        doubt = (
+            "\nWarning: nothing answers there now, so it could not be checked that the port has no TLS; "
+            "is the broker running, and does it listen on the home network?"
+        )
+        return "It will not use TLS." + ("" if self.has_answered else doubt)
+
+    def admit(self, unit: str, password: str) -> str:
+        return (
+            "Give it this account on your broker (for Mosquitto: mosquitto_passwd PASSWORD_FILE USER):\n\n"
+            f"    user name: {unit}\n"
+            f"    password:  {password}\n\n"
+            "Add these lines to the broker's ACL file, and reload the broker:\n\n"
+            f"    user {unit}\n"
+            f"    topic write {self.room.on_wire(FROM_DEVICE.path(unit))}\n"
+            f"    topic read {self.room.on_wire(TO_DEVICE.path(unit))}"
+        )
+
+
+def way_into_the_house(room: BrokerAddress, host: str, port: int | None, plain: bool) -> HouseBroker:
+    """With TLS if the room has it, unless `plain`."""
+    with_tls = room.tls and not plain
+    port = port or (room.port if with_tls == room.tls else PLAIN_PORT)
+    door = BrokerAddress(host, port)
+    if not _is_open(door):
+        if room.tls or port != room.port:
+            raise Problem(
+                f"Nothing answers at {door}, where the device would look; start the broker and let it listen "
+                "on the home network, or correct --address or --device-port."
+            )
+        return HouseBroker(host, port, room, has_answered=False)  # the room's own address vouches for it
+    if with_tls:
+        return HouseBroker(host, port, room, _authority_at(door, room))
+    if speaks_plainly(door):
+        return HouseBroker(host, port, room)
+    if not speaks_tls(door):
+        raise _no_broker(door)
+    remedy = "leave out --plain" if room.tls else "begin --broker or GHOSTROOM_BROKER with mqtts://"
+    raise Problem(f"{door} speaks TLS; {remedy}, or name a listener without TLS with --device-port.")
+
+
+def _is_open(door: BrokerAddress) -> bool:
+    try:
+        socket.create_connection((door.host, door.port), ANSWER_SECONDS).close()
+    except (OSError, UnicodeError):  # the second: no name that could be looked up
+        return False
+    return True
+
+
+def _authority_at(door: BrokerAddress, room: BrokerAddress) -> str:
+    """Of all whom the room trusts, the one that vouches for this broker: a board has no room for more."""
+    try:
+        chain = _chain_at(door, room)
+    except ssl.SSLCertVerificationError as error:
+        raise Problem(
+            f"The certificate at {door} is not to be trusted ({error.verify_message.rstrip('.')}); "
+            "give this command the room's GHOSTROOM_BROKER and GHOSTROOM_BROKER_CA, or correct --device-port."
+        ) from None
+    except OSError:
+        if speaks_plainly(door):
+            raise Problem(
+                f"{door} has no TLS; add --plain to use it so, or name the port for TLS with --device-port."
+            ) from None
+        if not speaks_tls(door):
+            raise _no_broker(door) from None
+        raise Problem(
+            f"{door} wants more than a device has, which is TLS 1.2 with AES and no client certificate; "
+            f"name another listener with --device-port, or {WITHOUT_TLS}."
+        ) from None
+    if len(chain) == 1 and chain[0].issuer != chain[0].subject:
+        raise Problem(
+            "A device cannot trust the broker's own certificate by itself; "
+            "set GHOSTROOM_BROKER_CA to the certificate of the authority that signed it."
+        )
+    if not all(isinstance(each.public_key(), rsa.RSAPublicKey | ec.EllipticCurvePublicKey) for each in chain):
+        raise Problem(f"A device can check only certificates with RSA or ECDSA keys; {WITHOUT_TLS}.")
+    return chain[-1].public_bytes(Encoding.PEM).decode()
+
+
+def _chain_at(door: BrokerAddress, room: BrokerAddress) -> list[x509.Certificate]:
+    context = tls_context(replace(room, certificate=None, key=None))
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers(BOARDS_CIPHERS)
+    with (
+        socket.create_connection((door.host, door.port), ANSWER_SECONDS) as connection,
+        context.wrap_socket(connection, server_hostname=room.host) as secured,
+    ):
+        chain = secured._sslobj.get_verified_chain()  # type: ignore[attr-defined]  # public from Python 3.13
+        return [x509.load_pem_x509_certificate(each.public_bytes().encode()) for each in chain]
+
+
+def _no_broker(door: BrokerAddress) -> Problem:
+    return Problem(f"What answers at {door} does not speak MQTT; correct --address or --device-port.")
