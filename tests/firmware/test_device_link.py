@@ -11,6 +11,7 @@ import pytest
 from ghostroom_bridge.aim import apart
 from ghostroom_ops.electronics.air import CONNACK, PINGRESP, SUBACK
 from ghostroom_ops.electronics.interpreter import ROOMY, TICKS_WRAP, World
+from ghostroom_shared.broker_address import LONGEST_PREFIX
 from ghostroom_shared.contracts.devices import Echo, Probe
 from ghostroom_shared.contracts.hardware import Gone, Start, Status, Turned
 from tests.support.firmware import SECOND
@@ -246,3 +247,16 @@ async def test_a_slow_network_delays_a_device_and_does_not_cut_it_off(switch_on)
 
     assert (await bench.wait_for(Status, lambda status: status.uptime_s >= 16)).ticket == 0
     assert bench.device.air.dialled == 1
+
+
+async def test_a_race_fits_the_tight_heap_under_the_longest_prefix(switch_on):
+    pad = await (
+        await switch_on("pad", settings={"topic_prefix": "home/".ljust(LONGEST_PREFIX, "x")})
+    ).connected()
+    await pad.arm()
+    await pad.run(0.3)
+    for number in range(32):
+        await pad.device.press(number)
+    await pad.run(0.2)
+
+    assert len((await pad.close()).edges) == 32

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 from contextlib import ExitStack
 
@@ -9,29 +10,34 @@ import pytest
 
 from ghostroom_bridge.doorkeeper import has_door
 from ghostroom_ops.electronics.driver import simulated_device
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.workbench.web import chip_under
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.settings import BrokerAddress, Settings
 from tests.support.firmware import Specimen
 from tests.support.house import Authority, house_broker
-from tests.support.processes import running
+from tests.support.processes import ghostroom
 
 PAD = "pad-246f28a1b2c3"
 COMPOSE = {"broker_accounts": True, "device_listener": "mqtt://mosquitto:8767"}
 
 
 @pytest.fixture
-def build(mosquitto_program, tmp_path, monkeypatch):
-    """A house, with the settings of the room in its attic in the environment."""
+def power():
     with ExitStack() as stack:
+        yield stack
 
-        def build(**how):
-            house = stack.enter_context(house_broker(mosquitto_program, tmp_path / "house", **how))
-            for name, value in house.settings("attic").items():
-                monkeypatch.setenv(f"GHOSTROOM_{name.upper()}", str(value))
-            return house
 
-        yield build
+@pytest.fixture
+def build(power, mosquitto_program, tmp_path, monkeypatch):
+    """A house, with the settings of the room in its attic in the environment."""
+
+    def build(**how):
+        house = power.enter_context(house_broker(mosquitto_program, tmp_path / "house", **how))
+        for name, value in house.settings("attic").items():
+            monkeypatch.setenv(f"GHOSTROOM_{name.upper()}", str(value))
+        return house
+
+    return build
 
 
 @pytest.fixture
@@ -55,7 +61,7 @@ def settings_on(board):
 
 @pytest.mark.parametrize("plain", [False, True], ids=["TLS", "plain"])
 def test_a_board_gets_in_under_the_prefix_with_the_account_that_is_printed(
-    set_up, board, house, tmp_path, plain, monkeypatch
+    set_up, board, house, power, tmp_path, plain, monkeypatch
 ):
     bundle = tmp_path / "bundle.pem"
     bundle.write_text(Authority(tmp_path / "other", "other").file.read_text() + house.ca.read_text())
@@ -71,7 +77,8 @@ def test_a_board_gets_in_under_the_prefix_with_the_account_that_is_printed(
     assert f"password:  {written['broker_password']}\n" in said
     add = ["mosquitto_passwd", "-b", house.log.parent / "passwords", PAD, written["broker_password"]]
     subprocess.run(add, check=True, timeout=30)
-    house.reload()
+    power.close()
+    power.enter_context(house.switched_on())
 
     async def boot():
         broker = BrokerAddress.parse(house.url("owner", tls=False))
@@ -83,7 +90,7 @@ def test_a_board_gets_in_under_the_prefix_with_the_account_that_is_printed(
             return await pad.echo()
 
     assert asyncio.run(boot()).boot
-    assert f"port {written['broker_port']}" in house.log.read_text()
+    assert written["broker_port"] == (house.plain_port if plain else house.tls_port)
 
 
 def test_the_certificate_is_checked_for_the_rooms_name_whatever_the_address(build, set_up, board):
@@ -134,10 +141,12 @@ def test_under_compose_the_room_keeps_the_devices_accounts_only_on_its_own_broke
 
 
 def test_the_firmware_plays_a_simulated_game_there(house, micropython):
-    command = [*GHOSTROOM, "simulate", "finger", "--players", "2", "--devices", "firmware"]
-    with running(command, stdout=subprocess.PIPE, text=True) as simulation:
-        said = simulation.communicate(timeout=240)[0]
+    done = ghostroom("simulate", "--game", "finger", "--players", 2, "--devices", "firmware", "--seed", 1)
 
-    assert simulation.returncode == 0
-    assert "reported nothing" not in said
-    assert "The firmware of hand-" in said
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"\d+ spins", done.stdout)
+
+
+def test_two_rooms_simulated_devices_have_different_ids_since_a_broker_allows_each_only_once():
+    assert chip_under("ghostroom") == "000000000001"
+    assert chip_under("cellar") != chip_under("home/attic") == chip_under("home/attic")

@@ -1,4 +1,5 @@
 import asyncio
+import hashlib
 from contextlib import AsyncExitStack, nullcontext, suppress
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from ghostroom_shared.network import LOOPBACK, http_url, listen
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.process import connected, run
 from ghostroom_shared.settings import Settings
+from ghostroom_shared.topics import PREFIX
 
 HERE = Path(__file__).parent
 CHIP = "000000000001"  # always the same, so that the room remembers their pairing
@@ -32,7 +34,7 @@ def open_workbench(settings: Settings, port: int) -> None:
     find_micropython()
     given = settings
     settings = beside_the_room(settings)
-    room_key = _room_key(settings.data_dir)
+    broker, room_key = settings.broker_address, _room_key(settings.data_dir)
 
     async def work() -> None:
         async with AsyncExitStack() as stack:
@@ -41,7 +43,7 @@ def open_workbench(settings: Settings, port: int) -> None:
             bench = Bench({})
             for model in MISHAPS:
                 device = simulated_device(
-                    model, settings.broker_address, chip=CHIP, settings={"room_key": room_key}
+                    model, broker, chip=chip_under(broker.prefix), settings={"room_key": room_key}
                 )
                 bench.devices[model] = await stack.enter_async_context(device)
             await stack.enter_async_context(serving(_create_app(bench, settings), door))
@@ -50,6 +52,11 @@ def open_workbench(settings: Settings, port: int) -> None:
             await asyncio.gather(bench.keep_working(), bench.keep_showing(), _until_the_room_closes(given))
 
     run(work)
+
+
+def chip_under(prefix: str) -> str:
+    """With the same client id, two rooms' devices would throw each other off the broker that they share."""
+    return CHIP if prefix == PREFIX else hashlib.sha256(prefix.encode()).hexdigest()[: len(CHIP)]
 
 
 async def _until_the_room_closes(settings: Settings) -> None:
