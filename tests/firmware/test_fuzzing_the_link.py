@@ -212,3 +212,14 @@ async def test_a_trickle_that_leads_nowhere_does_not_hold_the_device(broker, ope
 
     assert broker.is_dialled()
     await broker.prove_that_it_works()
+
+
+async def test_a_peer_that_has_not_let_it_in_gives_no_orders(broker):
+    await broker.pick_up()
+    welcome = {"kind": "welcome", "boot": broker.boot, "paired": True}
+    self_test = {"kind": "self_test", "boot": broker.boot, "ticket": 0, "expires_at": 2**40}
+    await broker.say(publish(compact(welcome)), publish(compact(self_test)))
+    await broker.device.advance(0.5)
+    await broker.say(CONNACK, SUBACK, probe(1))
+
+    assert broker.heard("status")[-1].ticket == 0

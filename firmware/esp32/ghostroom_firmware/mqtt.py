@@ -89,7 +89,8 @@ class Session:
         while True:
             first_byte = (await stream.readexactly(1))[0]
             length = await _read_length(stream)
-            if length <= LARGEST_PACKET:
+            # A retained one comes with every connection, so it must never end one for want of room.
+            if length <= LARGEST_PACKET and not first_byte & packets.RETAINED:
                 self._take(first_byte, await stream.readexactly(length))
             else:
                 while length:

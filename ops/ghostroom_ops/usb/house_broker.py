@@ -1,4 +1,4 @@
-"""A device's way into the house's broker. The port is tried as the device will try it, but with no account."""
+"""A device's way into the house's broker. The port is tried as the device will, but with no account."""
 
 import socket
 import ssl
@@ -36,7 +36,7 @@ class HouseBroker:
     def remarks(self) -> str:
         if self.authority:
             return (
-                f"It will use TLS, and trust only a certificate for {self.room.host} from the same authority.\n"
+                f"It will use TLS, and check that the certificate is for {self.room.host}.\n"
                 f"If the board turns out to lack the memory for that, set it up again and {WITHOUT_TLS}."
             )
         doubt = (
