@@ -250,13 +250,11 @@ async def test_a_slow_network_delays_a_device_and_does_not_cut_it_off(switch_on)
 
 
 async def test_a_race_fits_the_tight_heap_under_the_longest_prefix(switch_on):
-    pad = await (
-        await switch_on("pad", settings={"topic_prefix": "home/".ljust(LONGEST_PREFIX, "x")})
-    ).connected()
-    await pad.arm()
-    await pad.run(0.3)
+    prefix = "home/".ljust(LONGEST_PREFIX, "x")
+    pad = await (await switch_on("pad", settings={"topic_prefix": prefix})).connected()
+    await pad.arm(lead=0)
     for number in range(32):
-        await pad.device.press(number)
-    await pad.run(0.2)
+        await pad.device.press(number, hold=0.03)
+        await pad.run(0.05)
 
     assert len((await pad.close()).edges) == 32
