@@ -178,6 +178,9 @@ def set_up_device(
     topic_prefix: TopicPrefix = None,
     yes: Annotated[bool, typer.Option("--yes", help="Erase the board without asking.")] = False,
     data_dir: DataDir = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="No TLS for the device, though the room has it.")
+    ] = False,
 ) -> None:
     """Erase a board over USB, and make it this room's Ghost Hand or grab-pad."""
     from ghostroom_ops.usb.set_up import Wishes, set_up
@@ -185,7 +188,7 @@ def set_up_device(
     settings = prepare(
         "ghostroom", broker=broker, topic_prefix=topic_prefix, device_port=device_port, data_dir=data_dir
     )
-    set_up(Wishes(model, image, wifi, serial, address, ask_first=not yes), settings)
+    set_up(Wishes(model, image, wifi, serial, address, ask_first=not yes, plain=plain), settings)
 
 
 @device.command("simulate")

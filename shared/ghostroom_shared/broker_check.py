@@ -147,20 +147,20 @@ def _silence(broker: BrokerAddress) -> str:
 
 def _misunderstanding(broker: BrokerAddress, setting: str) -> tuple[str, bool]:
     """Something is there that hangs up or says nothing. It is asked the other way, without the password."""
-    speaks_tls = _speaks_tls(broker)
-    if speaks_tls and not broker.tls:
+    has_tls = speaks_tls(broker)
+    if has_tls and not broker.tls:
         return f"that port speaks TLS; begin {setting} with mqtts://", False
-    if speaks_tls:
+    if has_tls:
         return (
             "it speaks TLS, but lets nobody in; if it wants a client certificate, name one that it trusts "
             f"in GHOSTROOM_BROKER_CERT and GHOSTROOM_BROKER_KEY, or else correct the port in {setting}"
         ), False
-    if broker.tls and _speaks_plainly(broker):
+    if broker.tls and speaks_plainly(broker):
         return f"that port has no TLS; in {setting}, name its TLS port (often 8883) or use mqtt://", False
     return f"what answers there does not speak MQTT; correct the port in {setting}", True
 
 
-def _speaks_tls(broker: BrokerAddress) -> bool:
+def speaks_tls(broker: BrokerAddress) -> bool:
     try:
         with socket.create_connection((broker.host, broker.port), ANSWER_SECONDS) as connection:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_socket(
@@ -171,7 +171,7 @@ def _speaks_tls(broker: BrokerAddress) -> bool:
     return True
 
 
-def _speaks_plainly(broker: BrokerAddress) -> bool:
+def speaks_plainly(broker: BrokerAddress) -> bool:
     with suppress(OSError), closing(_Call(replace(broker, tls=False, username=None, password=None))) as call:
         return call.log_in() is not None
     return False
