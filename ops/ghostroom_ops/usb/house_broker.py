@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from ghostroom_shared.broker_check import ANSWER_SECONDS, speaks_plainly, speaks_tls
-from ghostroom_shared.certificates import tls_context
+from ghostroom_shared.certificates import authorities_in, tls_context
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import BrokerAddress
 from ghostroom_shared.topics import FROM_DEVICE, TO_DEVICE
@@ -125,8 +125,12 @@ def _chain_at(door: BrokerAddress, room: BrokerAddress) -> list[x509.Certificate
         socket.create_connection((door.host, door.port), ANSWER_SECONDS) as connection,
         context.wrap_socket(connection, server_hostname=room.host) as secured,
     ):
-        chain = secured._sslobj.get_verified_chain()  # type: ignore[attr-defined]  # public from Python 3.13
-        return [x509.load_pem_x509_certificate(each.public_bytes().encode()) for each in chain]
+        found = secured._sslobj.get_verified_chain()  # type: ignore[attr-defined]  # public from Python 3.13
+        chain = [x509.load_pem_x509_certificate(each.public_bytes().encode()) for each in found]
+    # If the broker's own certificate is trusted, OpenSSL leaves in whatever else the broker has sent.
+    if room.ca and chain[-1].public_bytes(Encoding.DER) not in authorities_in(room.ca):
+        return chain[:1]
+    return chain
 
 
 def _no_broker(door: BrokerAddress) -> Problem:
