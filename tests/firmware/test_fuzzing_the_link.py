@@ -9,6 +9,7 @@ import pytest
 
 from ghostroom_firmware.mqtt import KEEPALIVE_S, LARGEST_PACKET
 from ghostroom_ops.electronics.air import packet_bounds
+from ghostroom_ops.electronics.interpreter import Memory
 from ghostroom_shared import topics
 from ghostroom_shared.network import LOOPBACK
 from tests.support.fuzzing import cases, compact
@@ -223,3 +224,19 @@ async def test_a_peer_that_has_not_let_it_in_gives_no_orders(broker):
     await broker.say(CONNACK, SUBACK, probe(1))
 
     assert broker.heard("status")[-1].ticket == 0
+
+
+async def test_a_retained_packet_which_comes_with_every_connection_needs_no_room(switch_on):
+    no_large_hole = f"""
+from asyncio import StreamReader as Stream
+Stream.readexactly = lambda s, n, read=Stream.readexactly: read(s, n) if n <= {ALWAYS_FITS} else bytes(2**20)
+"""
+    with closing(FalseBroker()) as broker:
+        settings = {"broker_port": broker.server.getsockname()[1]}
+        pad = await switch_on("pad", settings=settings, memory=Memory(prelude=no_large_hole))
+        broker.device = pad.device
+        await broker.pick_up()
+
+        await broker.say(CONNACK, SUBACK, publish(b"x" * 1000, first_byte=0x31), probe(1))
+
+        assert len(broker.heard("echo")) == 1
