@@ -4,12 +4,14 @@ import re
 from pathlib import Path
 
 import ghostroom_dashboard
+from ghostroom_dashboard.home_assistant import link
 from ghostroom_dashboard.home_assistant.readings import SEAT_COLOURS
 from ghostroom_shared.contracts.commands import Gather, PauseGame, StartGame, StopGame, Undo
 from ghostroom_shared.contracts.prompts import Chosen, Resumed, Verdict
 from tests.support.family import gather
 from tests.support.home_assistant import retained_at
 from tests.support.pad import Pad
+from tests.support.processes import PATIENCE_SECONDS
 
 
 def kinds(home):
@@ -191,7 +193,8 @@ def test_a_simulated_game_is_not_shown(room, home):
     assert home.look().state("sensor.ghostroom_state") == "idle"
 
 
-def test_the_demo_is_a_room_of_its_own_that_shows_its_game_and_leaves_nothing(room, home):
+def test_the_demo_is_a_room_of_its_own_that_shows_its_game_and_leaves_nothing(room, home, monkeypatch):
+    monkeypatch.setattr(link, "GOODBYE_SECONDS", PATIENCE_SECONDS)
     families = retained_at(home.port)
     room.settings = room.settings.model_copy(update={"demo_pin": "1234"})
     home.wired.start()
@@ -201,5 +204,5 @@ def test_the_demo_is_a_room_of_its_own_that_shows_its_game_and_leaves_nothing(ro
         "ghostroom/home-assistant-demo/event/game_started"
     ]
     home.wired.reporter.close()
-    home.look(after=2)
+    home.wired.stop()
     assert retained_at(home.port) == families

@@ -65,12 +65,16 @@ class Link:
     async def close(self) -> None:
         """paho's thread is not waited for, since it may be stuck in connecting."""
         client, self._client = self._client, None
-        if client:
+        if client is None:
+            return
+        if self.state.connected:
+            # A socket that is closed with an echo unread is reset, and the broker loses our last words.
             self._gone.clear()
-            client.disconnect()
-            if self.state.connected:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._gone.wait(), GOODBYE_SECONDS)
+            client.on_unsubscribe = lambda *_: client.disconnect()
+            client.unsubscribe(list(self._routes))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._gone.wait(), GOODBYE_SECONDS)
+        client.disconnect()
 
     def publish(self, path: str, payload: bytes, retain: bool) -> None:
         if self._client and self.state.connected:
