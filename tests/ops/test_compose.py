@@ -92,7 +92,7 @@ def test_its_mosquitto_is_set_up_like_the_one_that_play_starts():
 def test_a_board_that_is_set_up_gets_in_at_the_published_port(tmp_path, mosquitto_program, board):
     stack = Processes(tmp_path, mosquitto_program, GHOSTROOM_WIFI_PASSWORD="boo-boo-boo")
     stack.substitutes["/dev/ttyUSB0"] = board.port
-    (stack.clone / "micropython.bin").write_bytes(combined_bin())
+    stack.put("micropython.bin", combined_bin())
     words = ("pad", "micropython.bin", "--wifi", "Home", "--address", LOOPBACK, "--yes")
     with stack.up("mosquitto", "bridge"):
         done = stack.run(*words, service="device-setup")

@@ -20,7 +20,7 @@ from tests.support.socket_player import SocketPlayer
 
 WAYS = [
     "processes",
-    pytest.param("image", marks=pytest.mark.image),
+    pytest.param("image", marks=[pytest.mark.image, pytest.mark.timeout(900)]),
     pytest.param("engine", marks=[pytest.mark.engine, pytest.mark.timeout(1800)]),  # the first one builds
 ]
 SETTINGS = {"GHOSTROOM_BRIDGE_SPEED": 20, "GHOSTROOM_BACKUP_MINUTES": "", "TZ": "Asia/Kathmandu"}
@@ -117,11 +117,11 @@ def test_commands_reach_the_room_and_the_files_beside_the_compose_file(stack):
     assert {"services_up", "broker_answers"} <= {each["code"] for each in findings}, findings
     assert "+0545" in str(findings)
 
-    (stack.clone / "pad.app-bin").write_bytes(app_bin())
+    stack.put("pad.app-bin", app_bin())
     printed(stack.run("firmware", "add", "pad.app-bin", "--version", "9.9.9"))
     until(lambda: b"9.9.9" in printed(stack.run("firmware", "list")))
 
-    (stack.clone / "image.bin").write_bytes(combined_bin())
+    stack.put("image.bin", combined_bin())
     assert b"--address" in stack.run("device", "setup", "pad", "image.bin", "--wifi", "Home").stderr
 
 

@@ -60,6 +60,11 @@ class Stack:
         }
         self.folder = folder
         self.clone = clone(folder / "clone", **usual | settings)
+        self.clone.chmod(0o755)  # the image's user is not ours, and other tests change the umask
+
+    def put(self, name, content):
+        (self.clone / name).write_bytes(content)
+        (self.clone / name).chmod(0o644)
 
     def is_healthy(self, name):
         kind, *command = self.services[name]["healthcheck"]["test"]
@@ -195,6 +200,7 @@ class InImage(Processes):
         self.data_dir.mkdir(mode=0o700)
         os.chown(self.data_dir, IMAGES_USER, IMAGES_USER)
         (self.folder / "mosquitto.conf").write_text(self._moved(self._config(), "mosquitto"))
+        (self.folder / "mosquitto.conf").chmod(0o644)
 
     def _launch(self, name, command):
         memory = self.folder / f"{name}.tmp"
@@ -217,9 +223,11 @@ class InImage(Processes):
     def _program_of(self, name):
         def inside():
             below = psutil.Process(self._running[name].pid).children(recursive=True)
-            return [each for each in below if each.uids().real == IMAGES_USER]
+            return [each for each in below if each.cmdline()[:1] and "buildah" not in each.cmdline()[0]]
 
-        return until(inside)[0]
+        program = until(inside)[0]
+        assert program.uids().real == IMAGES_USER
+        return program
 
     def _own_files(self, name):
         return {}
