@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from ghostroom_ops.backups.taking import saved_port
 from ghostroom_ops.mosquitto import access_list, config_for_devices, mosquitto_config
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.values import SERVICES
@@ -99,7 +100,7 @@ def test_a_board_that_is_set_up_gets_in_at_the_published_port(tmp_path, mosquitt
         assert done.returncode == 0, done.stderr
         (text,) = [content for path, content in board.contents().items() if path.endswith("settings.json")]
         port, unit, password = (json.loads(text)[f"broker_{key}"] for key in ("port", "user", "password"))
-        assert port == stack.device_port
+        assert port == stack.device_port == saved_port(stack.data_dir)  # which backups carry
         with admitted(port, unit, password) as pad:
             assert pad.may_subscribe(topics.TO_DEVICE.path(unit))
             assert not pad.may_subscribe("#")

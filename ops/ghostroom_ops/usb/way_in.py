@@ -26,12 +26,7 @@ class OwnMosquitto:
     data_dir: Path
 
     def admit(self, unit: str, password: str) -> str:
-        saved = self.data_dir / SAVED_FILE
-        earlier = port_in(saved)
-        if earlier != self.port:
-            write_privately(saved, f"{self.port}\n")
-        moved = f"Devices that were set up for port {earlier} must be set up again.\n"
-        return (moved if earlier not in (None, self.port) else "") + self._next_step()
+        return _save(self.port, self.data_dir) + self._next_step()
 
     def _next_step(self) -> str:
         if not is_open(self.data_dir):
@@ -47,9 +42,10 @@ class ManagedBroker:
 
     host: str
     port: int
+    data_dir: Path
 
     def admit(self, unit: str, password: str) -> str:
-        return APPEARS
+        return _save(self.port, self.data_dir) + APPEARS
 
 
 def way_in(
@@ -64,11 +60,20 @@ def way_in(
         if not address:  # a container sees only its own network
             raise Problem("Name the address of the room's machine on the home network with --address.")
         port = settings.device_port or BrokerAddress.parse(settings.device_listener).port
-        return ManagedBroker(address, port)
+        return ManagedBroker(address, port, settings.data_dir)
     broker = settings.broker_address
     return way_into_the_house(
         broker, address or _seen_from_the_house(broker.host), settings.device_port, plain
     )
+
+
+def _save(port: int, data_dir: Path) -> str:
+    """Backups carry it, so that a room elsewhere opens the same. Returns what there is to warn of."""
+    earlier = port_in(data_dir / SAVED_FILE)
+    if earlier != port:
+        write_privately(data_dir / SAVED_FILE, f"{port}\n")
+    moved = f"Devices that were set up for port {earlier} must be set up again.\n"
+    return moved if earlier not in (None, port) else ""
 
 
 def _own_port(settings: Settings) -> int:
