@@ -43,7 +43,7 @@ OWN: dict[ServiceName, tuple[tuple[str, ...], str]] = {
         ("units", "accounts", "signing_key", "releases", "attempts"),
         "the devices' pairings, keys and releases",
     ),
-    "dashboard": (("players", "pin", "hosts", "claims"), "the players' profiles and the PIN"),
+    "dashboard": (("players", "pin", "household", "hosts", "claims"), "the players' profiles and the PIN"),
 }
 STARTING_AFRESH: dict[ServiceName, str] = {
     "bridge": " Set each device up again with `ghostroom device setup`.",

@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import logging
 import os
@@ -53,7 +54,7 @@ def serve(name: ServiceName, settings: Settings) -> None:
             if name == "bridge":
                 # Bots are clients like any pad. They lodge here so that every room has them.
                 await stack.enter_async_context(connected("bots", settings, resident_bots, patient=True))
-            _say_it_is_up(name, settings)
+            await _say_it_is_up(name, settings)
             gc.freeze()  # what is loaded by now stays, and looking through it again stalls a page or a move
             await forever()
 
@@ -71,10 +72,9 @@ def serve(name: ServiceName, settings: Settings) -> None:
         raise
 
 
-def _say_it_is_up(name: ServiceName, settings: Settings) -> None:
+async def _say_it_is_up(name: ServiceName, settings: Settings) -> None:
     log.info("Running.")
     if name == "dashboard" and settings.installed_by == "compose":  # where the log is all that a parent sees
-        log.info(
-            "Open the room at %s. For the first PIN, run `docker compose run --rm ghostroom welcome`.",
-            settings.public_url or f"this computer's network address, port {settings.port}",
-        )
+        from ghostroom_ops.welcome import code_if_possible, welcome
+
+        welcome(settings, await asyncio.to_thread(code_if_possible, settings))

@@ -26,6 +26,18 @@ PUBLIC = {
     *(("GET", path) for path in ("/docs", "/openapi.json", "/static/some", "/fonts/some", "/swagger/some")),
     ("HEAD", "/openapi.json"),
     ("SOCKET", "/ws/tv/some"),
+    *(("GET", "/setup"), ("POST", "/setup"), ("POST", "/setup/dismiss"), ("GET", "/setup/restored")),
+}
+# For the room's own machine too.
+KIOSK = {("GET", "/kiosk"), ("GET", "/kiosk/news"), ("SOCKET", "/kiosk/socket")}
+# While there is no PIN, for whoever may set one.
+WIZARD = {
+    *(
+        (method, f"/setup/{step}")
+        for method in ("GET", "POST")
+        for step in ("language", "pin", "players", "sound", "play", "restore")
+    ),
+    *(("POST", "/setup/players/remove"), ("POST", "/setup/restore/some")),
 }
 
 
@@ -42,9 +54,9 @@ def every_route(app):
     return found
 
 
-def takes_a_socket(app, path, headers):
+def takes_a_socket(app, path, headers, peer=("testclient", 50000)):
     try:
-        with TestClient(app).websocket_connect(path, headers=headers) as socket:
+        with TestClient(app, client=peer).websocket_connect(path, headers=headers) as socket:
             return "regions" in socket.receive_json()
     except WebSocketDisconnect:
         return False
@@ -63,9 +75,12 @@ def open_to(visitor, app=None):
 
     def is_open(method, path):
         if method == "SOCKET":
-            return takes_a_socket(app, path, dict(visitor.headers))
+            return takes_a_socket(app, f"ws://{visitor.host}{path}", dict(visitor.headers), peer)
         response = client.request(method, path, follow_redirects=False)
-        return response.status_code != 401 and not response.headers.get("location", "").startswith("/pin?")
+        onward = response.headers.get("location", "")
+        is_sent_away = onward.startswith("/pin?") or onward == "/setup"
+        is_entrance = path in ("/setup", "/setup/restored")  # which send on whoever has no business there
+        return response.status_code != 401 and (is_entrance or not is_sent_away)
 
     return {route for route in every_route(app) if is_open(*route)}
 
@@ -76,13 +91,13 @@ def with_token(room, token):
 
 def test_every_route_but_the_public_ones_needs_the_pin(room, parent):
     assert open_to(Visitor(room)) == PUBLIC
-    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == PUBLIC
+    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == PUBLIC | KIOSK
     assert open_to(with_token(room, PIN)) == PUBLIC
 
 
 def test_they_need_it_before_there_is_one(room):
     assert open_to(Visitor(room)) == PUBLIC
-    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == PUBLIC
+    assert open_to(Visitor(room, "localhost:8765", "127.0.0.1")) == PUBLIC | KIOSK | WIZARD
 
 
 def test_the_walk_finds_a_new_route_of_any_kind(room):

@@ -96,7 +96,7 @@ def test_a_whole_game_is_backed_up_to_the_host_and_comes_back_from_there(stack):
 
 
 def test_the_qr_code_has_the_tvs_address_or_says_how_to_get_one(stack):
-    until(lambda: f"Open the room at this computer's network address, port {stack.port}." in stack.log())
+    until(lambda: f"To set up the room, open http://localhost:{stack.port}/setup#" in stack.log())
     for host in ("192.168.1.20", "raspberrypi.local"):
         assert f'href="http://{host}:{stack.port}/play/' in invitation(stack, host)
     for host in ("localhost", "room.localhost"):

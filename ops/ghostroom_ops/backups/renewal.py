@@ -15,7 +15,7 @@ from ghostroom_bridge.shelf import Shelf
 from ghostroom_bridge.signing import SigningKey
 from ghostroom_bridge.store import attempts, begun, signing_key
 from ghostroom_dashboard.players import Players
-from ghostroom_dashboard.store import admitted, pin
+from ghostroom_dashboard.store import admitted, household, pin
 from ghostroom_deck.library import Library
 from ghostroom_ops.databases import FOLLOWERS, Flaw, file_of, reading, store_of
 from ghostroom_ops.folders import is_lack_of_space
@@ -54,6 +54,7 @@ def renew(folder: Path, replacing: Path) -> None:
         Players(dashboard.database)
         with dashboard.database.begin() as connection:
             _settle_the_pin(connection, *_the_pin_in(replacing))
+            _keep_the_set_up(connection, replacing)
     with _store("rules", folder) as rules:
         unread = min(position_in(follower, folder) or 0 for follower in FOLLOWERS)
         for after in range(unread, rules.head, PAGE_SIZE):
@@ -79,6 +80,19 @@ def _settle_the_pin(connection: Connection, present: str | None, unlocked: list[
     connection.execute(delete(admitted))
     if unlocked and pin_hash == present:
         connection.execute(insert(admitted), unlocked)
+
+
+def _keep_the_set_up(connection: Connection, replacing: Path) -> None:
+    """A parent who restores from the wizard has chosen a language, and may still have a PIN to choose."""
+    with suppress(sqlite3.Error, UnicodeError), reading(file_of("dashboard", replacing)) as database:
+        query = "SELECT step, language, code_hash FROM household, pin"
+        for step, language, unspent in database.execute(query).fetchall():
+            connection.execute(update(pin).where(pin.c.pin_hash.is_(None)).values(code_hash=unspent))
+            connection.execute(
+                update(household).where(household.c.language.is_(None)).values(language=language)
+            )
+            if step:
+                connection.execute(update(household).values(is_set_up=True, step=None))
 
 
 def _the_pin_in(data_dir: Path) -> tuple[str | None, list[dict[str, object]]]:

@@ -11,6 +11,8 @@ from ghostroom_dashboard.caretaker import Caretaker
 from ghostroom_dashboard.enquiries import Enquiries
 from ghostroom_dashboard.health.clinic import Clinic
 from ghostroom_dashboard.history import History
+from ghostroom_dashboard.household import Household
+from ghostroom_dashboard.kiosk import Kiosk
 from ghostroom_dashboard.pin import Pin
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.roll_call import RollCall
@@ -19,7 +21,7 @@ from ghostroom_dashboard.safe import Safe
 from ghostroom_dashboard.scene import Scene, scene_for
 from ghostroom_dashboard.screens import Screen, Screens
 from ghostroom_dashboard.seat_moves import SeatMoves
-from ghostroom_dashboard.seating import Seating
+from ghostroom_dashboard.seating import KIOSK, Seating
 from ghostroom_dashboard.sheets import Sheets
 from ghostroom_dashboard.speech.recordings import FOLDER, Recordings
 from ghostroom_dashboard.store import Store
@@ -46,6 +48,7 @@ class Dashboard:
         self._courier = Courier("dashboard", bus, clock)
         self.players = Players(self._database)
         self.players.give_pictures()
+        self.household = Household(self._database)
         self.pin = Pin(self._database, clock)
         self.seating = Seating(self._database, self.pin.admits)
         self.history = History(self._database, self.players)
@@ -72,13 +75,21 @@ class Dashboard:
             self._moves,
             now=clock.now,
             may_parent=lambda browser: not self.pin.is_set or self.pin.admits(browser),
+            take_over=lambda screen: self.kiosk.take_over(screen),
         )
         self.units = Units(bus, clock, self._courier, self.screens.refresh)
         self._caretaker = Caretaker(clock, self.taps.errands, self.screens, self.seating, self.units.at)
+        self.kiosk: Kiosk = Kiosk(
+            clock, self.household, self.screens, self.seating, self._caretaker, self.taps.errands
+        )
         speech = Recordings(around.settings.data_dir / FOLDER)
         self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech, clock)
         self.backups = Backups(safe, around.settings.data_dir / UPLOADS) if safe else None
         self.clinic = Clinic(around, self._database, self.tables, self.units, self.backups)
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.household.notes.is_set_up or self.settings.demo_pin)
 
     def _apply(self, connection: Connection, entry: Entry) -> None:
         self.history.apply(connection, entry)
@@ -107,10 +118,16 @@ class Dashboard:
         show, holders, fittings = self.screens.show(table), self.seating.at(table.id), self.units.at(table.id)
         scene = scene_for(screen, table, show, holders, self.players, fittings)
         is_host, knocks = self.seating.is_host(table.id, screen.browser), self._moves.knocks(table)
+        browsers = {each.browser for each in self.screens.at(table.id)}
         return replace(
             scene,
             host=is_host,
             is_speaker=self.screens.speaker(table.id) is screen,
+            is_kiosk=screen.browser == KIOSK,
+            has_kiosk=KIOSK in browsers,
+            is_unattended=browsers == {KIOSK},
+            awaits_wifi=screen.browser == KIOSK and self.settings.installed_by != "compose",
+            may_take_over=self.kiosk.may_take_over(screen),
             free_seats=[
                 sitter
                 for sitter in scene.seats

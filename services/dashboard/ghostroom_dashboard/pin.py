@@ -6,12 +6,14 @@ is made on the condition that what was checked is still stored.
 
 import asyncio
 import hashlib
+import hmac
 import re
 import secrets
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, select
+from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, select, update
 
 from ghostroom_dashboard import limits
 from ghostroom_dashboard.pin_tries import FORGIVE, Tries
@@ -19,8 +21,10 @@ from ghostroom_dashboard.store import admitted, pin
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.disk import DiskTrouble
+from ghostroom_shared.private_files import write_privately
 
 CODE_DIGITS = 8
+CODE_FILE = "one-time-code"  # in the data folder, so that it can be shown again; no backup holds it
 FRESH_SECONDS = 1  # how long a reset from the terminal may go unnoticed at a table
 COST = (2**14, 8, 5)  # scrypt's N, r and p: 16 MiB, which a Raspberry Pi can spare
 
@@ -69,19 +73,30 @@ class Pin:
     async def set_with_code(self, browser: str, new: str, code: str) -> None:
         stored = self._unset().code_hash
         _must_be_a_pin(new)
-        code = re.sub(r"[\s-]", "", code)
-        if not re.fullmatch(f"[0-9]{{{CODE_DIGITS}}}", code):
-            raise Refused("invalid", "The one-time code has eight digits.")
-        self._tries.spend()
-        is_right = stored is not None and await asyncio.to_thread(_matches, code, stored)
-        if is_right:
-            new_hash = await asyncio.to_thread(_hashed, new)
-            if self._admit(browser, new_hash, only_if=pin.c.code_hash == stored):
-                return
-        raise Refused("not_allowed", "That is not the one-time code.")
+        await self._check_code(code, stored)
+        new_hash = await asyncio.to_thread(_hashed, new)
+        if not self._admit(browser, new_hash, only_if=pin.c.code_hash == stored):
+            raise _not_the_code()
+
+    def offer_code(self) -> str | None:
+        return offer_code(self._database)
+
+    async def voucher_for(self, browser: str, code: str) -> str:
+        """Proof that this browser has shown the code. It holds for as long as the code does."""
+        stored = await self._check_code(code, self._unset().code_hash)
+        with self._database.begin() as connection:
+            connection.execute(FORGIVE.where(pin.c.code_hash == stored))
+        self._tries.forgive(is_stored=True)
+        return _voucher(browser, stored)
+
+    def honours(self, browser: str, voucher: str) -> bool:
+        stored = self._recent().code_hash
+        return stored is not None and hmac.compare_digest(
+            voucher.encode(), _voucher(browser, stored).encode()
+        )
 
     async def set_first(self, browser: str, new: str) -> None:
-        """The caller vouches that the browser is on the room's own machine."""
+        """The caller vouches that the browser is on the room's own machine, or has shown the code."""
         self._unset()
         _must_be_a_pin(new)
         if not self._admit(browser, await asyncio.to_thread(_hashed, new), only_if=pin.c.pin_hash.is_(None)):
@@ -99,6 +114,15 @@ class Pin:
             browsers = frozenset(connection.scalars(select(admitted.c.browser)))
         self._stored = Stored(row.pin_hash, row.code_hash, browsers, self._clock.now())
         return self._stored
+
+    async def _check_code(self, code: str, stored: str | None) -> str:
+        code = re.sub(r"[\s-]", "", code)
+        if not re.fullmatch(f"[0-9]{{{CODE_DIGITS}}}", code):
+            raise Refused("invalid", "The one-time code has eight digits.")
+        self._tries.spend()
+        if stored is None or not await asyncio.to_thread(_matches, code, stored):
+            raise _not_the_code()
+        return stored
 
     def _recent(self) -> Stored:
         if self._clock.now() - self._stored.read_at >= FRESH_SECONDS:
@@ -120,18 +144,57 @@ class Pin:
                 connection.execute(delete(admitted).where(admitted.c.browser.not_in(latest)))
         if still_so.rowcount:
             self._tries.forgive(is_stored=True)
+            with suppress(OSError):
+                _code_file(self._database).unlink()
         self.reread()
         return bool(still_so.rowcount)
 
 
 def reset(database: Engine) -> str:
     """Takes away the PIN, its browsers and any wait. Returns the one-time code that sets the next."""
-    code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
-    cleared = FORGIVE.values(pin_hash=None, code_hash=_hashed(code))
+    code, code_hash = _new_code()
     with database.begin() as connection:
-        connection.execute(cleared)
+        connection.execute(FORGIVE.values(pin_hash=None, code_hash=code_hash))
         connection.execute(delete(admitted))
+        with suppress(OSError):  # then it is shown only this once
+            write_privately(_code_file(database), f"{code} {code_hash}")
     return code
+
+
+def offer_code(database: Engine) -> str | None:
+    """The one-time code, unless a PIN is set. It is the same each time, so no link that was shown is void."""
+    while True:
+        with database.connect() as connection:
+            row = connection.execute(select(pin)).one()
+        if row.pin_hash:
+            return None
+        with suppress(FileNotFoundError):
+            code, _, code_hash = _code_file(database).read_text(errors="replace").partition(" ")
+            if code_hash == row.code_hash:
+                return code
+        code, code_hash = _new_code()
+        unchanged = pin.c.pin_hash.is_(None) & (pin.c.code_hash == row.code_hash)
+        with database.begin() as connection:  # which keeps others waiting until the file agrees with it
+            if connection.execute(update(pin).where(unchanged).values(code_hash=code_hash)).rowcount:
+                write_privately(_code_file(database), f"{code} {code_hash}")
+                return code
+
+
+def _new_code() -> tuple[str, str]:
+    code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
+    return code, _hashed(code)
+
+
+def _code_file(database: Engine) -> Path:
+    return Path(str(database.url.database)).with_name(CODE_FILE)
+
+
+def _voucher(browser: str, code_hash: str) -> str:
+    return hmac.digest(code_hash.encode(), browser.encode(), "sha256").hex()
+
+
+def _not_the_code() -> Refused:
+    return Refused("not_allowed", "That is not the one-time code.")
 
 
 def _must_be_a_pin(text: str) -> None:

@@ -64,6 +64,11 @@ class Scene:
     language: Language = "en"
     pictures: dict[str, str] = field(default_factory=dict)  # the regulars' avatars
     is_speaker: bool = False
+    is_kiosk: bool = False
+    has_kiosk: bool = False  # among the table's screens
+    is_unattended: bool = False  # the kiosk is its only screen
+    awaits_wifi: bool = False  # rather than a better address, if phones cannot join
+    may_take_over: bool = False  # as the host of the kiosk's table
     free_seats: list[Sitter] = field(default_factory=list)  # those that this screen may simply take
     knocks: list[Knock] = field(default_factory=list)  # for the host to answer
     asking: Knock | None = None  # this browser's own

@@ -73,8 +73,8 @@ class Screens:
         newest_first = reversed(self.at(table))  # a page that is back may have left a dead socket behind
         return max((screen for screen in newest_first if any(claim(screen))), key=claim, default=None)
 
-    def move_sound(self, screen: Screen) -> None:
-        self._speakers[screen.table] = screen.browser
+    def move_sound(self, screen: Screen, to: str | None = None) -> None:
+        self._speakers[screen.table] = to or screen.browser
         self.refresh(screen.table)
 
     def show(self, table: TableState) -> Show | None:

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from ghostroom_dashboard.screens import Screen, Screens
-from ghostroom_dashboard.seating import Seating
+from ghostroom_dashboard.seating import KIOSK, Seating
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.tables import Player, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS
@@ -115,6 +115,8 @@ class SeatMoves:
 
     def hand_over(self, table: str, player: str, browser: str | None) -> None:
         self._seating.claim(table, player, browser)
+        if browser and self._seating.at(table).host == KIOSK:  # where nobody can press a button
+            self._seating.appoint(table, browser)
         if door := self._doors.get(table):
             door.freed.pop(player, None)
             door.kept.discard(player)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import Engine, delete, insert, select
+from sqlalchemy import Engine, delete, insert, select, update
 
 from ghostroom_dashboard.store import claims, hosts
 from ghostroom_shared.contracts.tables import Setup
@@ -16,6 +16,7 @@ from ghostroom_shared.disk import DiskTrouble
 
 CODE_LETTERS = "bcdfghjkmnpqrstvwxz"  # no vowels, so no words
 CODE_LENGTH = 5
+KIOSK = "kiosk"  # stands for the browser of the room's TV, whose cookies do not outlast a reboot
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ class Seating:
                     insert(hosts).prefix_with("OR IGNORE").values(table_id=table, browser=host)
                 ).rowcount:
                     return table
+
+    def appoint(self, table: str, host: str) -> None:
+        with self._database.begin() as connection:
+            connection.execute(update(hosts).where(hosts.c.table_id == table).values(browser=host))
+        self._known.pop(table, None)
 
     def claim(self, table: str, player: str, browser: str | None) -> None:
         """With no browser, the seat goes back to the host's."""

@@ -49,6 +49,17 @@ pin = Table(
 
 admitted = Table("admitted", schema, Column("browser", String, primary_key=True))
 
+# Always one row.
+household = Table(
+    "household",
+    schema,
+    Column("id", Integer, primary_key=True),
+    Column("is_set_up", Boolean, nullable=False),
+    Column("step", String),
+    Column("language", String),
+    Column("kiosk_table", String),
+)
+
 # The rest is the history, which can be rebuilt from the log.
 games = Table(
     "games",

@@ -13,7 +13,7 @@ from ghostroom_dashboard.newcomers import Newcomers
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.screens import Screen, Screens
 from ghostroom_dashboard.seat_moves import SeatMoves
-from ghostroom_dashboard.seating import Seating
+from ghostroom_dashboard.seating import KIOSK, Seating
 from ghostroom_dashboard.wardrobe import Dress, Wardrobe
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus, read
@@ -62,6 +62,14 @@ class SoundHere(Value):
     kind: Literal["sound_here"]
 
 
+class SoundOnTv(Value):
+    kind: Literal["sound_on_tv"]
+
+
+class TakeOver(Value):
+    kind: Literal["take_over"]
+
+
 class Pad(Value):
     kind: Literal["pad"]
     message: FromScreen
@@ -72,7 +80,18 @@ class Ping(Value):
 
 
 Tap = Annotated[
-    Act | Join | Rejoin | AddBot | Claim | AnswerKnock | Dress | SoundHere | Pad | Ping,
+    Act
+    | Join
+    | Rejoin
+    | AddBot
+    | Claim
+    | AnswerKnock
+    | Dress
+    | SoundHere
+    | SoundOnTv
+    | TakeOver
+    | Pad
+    | Ping,
     Field(discriminator="kind"),
 ]
 FROM_PAGE = topics.Topic[Tap]("a page's socket", Tap)
@@ -90,8 +109,10 @@ class Taps:
         *,
         now: Callable[[], float] = monotonic,
         may_parent: Callable[[str], bool] = lambda _: True,
+        take_over: Callable[[Screen], None] = lambda _: None,
     ) -> None:
         self._bus = bus
+        self._take_over = take_over
         self.errands = Errands(courier)
         self._screens = screens
         self._seating = seating
@@ -147,10 +168,12 @@ class Taps:
                 self._moves.answer(screen, self._table(screen), tap.player, tap.number, tap.let_in)
             case Dress():
                 self._wardrobe.dress(screen, self._table(screen), tap)
-            case SoundHere():
+            case SoundHere() | SoundOnTv():
                 if not self._hosts(screen):
                     raise Refused("not_allowed", "Only the host can move the sound.")
-                self._screens.move_sound(screen)
+                self._screens.move_sound(screen, KIOSK if isinstance(tap, SoundOnTv) else None)
+            case TakeOver():
+                self._take_over(screen)
 
     def _act(self, screen: Screen, tap: Act) -> None:
         if isinstance(tap.action, OpenTable | SitDown):

@@ -1,4 +1,4 @@
-"""Guards /admin and /api by their paths, so that no route can forget to, and before any body is read."""
+"""Guards routes by their paths, so that none can forget to, and before any body is read."""
 
 import re
 from urllib.parse import quote, urlencode
@@ -14,17 +14,27 @@ from ghostroom_dashboard.web.trouble import is_api, trouble
 from ghostroom_dashboard.web.visit import Visit
 
 GUARDED = re.compile(r"/(admin|api)(/|\Z)")
+WIZARD = re.compile(r"/setup/(?!(dismiss|restored)\Z)")
+KIOSK = re.compile(r"/kiosk(/|\Z)")
 SHOWING_THE_PIN = ("POST", "/api/session")
 BACKUP_UPLOAD = "/admin/backups/upload"
+WIZARDS_UPLOAD = "/setup/restore"
 
 
 def may_enter(connection: HTTPConnection) -> bool:
-    visit = Visit(connection)
-    return visit.dashboard.pin.admits(visit.browser)
+    return Visit(connection).has_pin
+
+
+def may_open(visit: Visit, path: str) -> bool:
+    if WIZARD.match(path):
+        return visit.may_set_up
+    if KIOSK.match(path):
+        return visit.may_be_kiosk
+    return visit.has_pin or not GUARDED.match(path)
 
 
 def largest_body(path: str) -> int:
-    if path == BACKUP_UPLOAD:
+    if path in (BACKUP_UPLOAD, WIZARDS_UPLOAD):
         return LARGEST_BACKUP
     return LARGEST_BODY if GUARDED.match(path) and path != SHOWING_THE_PIN[1] else LONGEST_FORM
 
@@ -35,8 +45,9 @@ class Door:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer, path = self._app, scope.get("path", "")
-        is_guarded = GUARDED.match(path) and (scope.get("method"), path) != SHOWING_THE_PIN
-        if is_guarded and not may_enter(HTTPConnection(scope)):
+        is_guarded = any(each.match(path) for each in (GUARDED, WIZARD, KIOSK))
+        is_showing_the_pin = (scope.get("method"), path) == SHOWING_THE_PIN
+        if is_guarded and not is_showing_the_pin and not may_open(Visit(HTTPConnection(scope)), path):
             answer = WebSocketClose() if scope["type"] == "websocket" else _locked(Request(scope))
         await answer(scope, receive, send)
 
@@ -46,6 +57,8 @@ def _locked(request: Request) -> Response:
         response = trouble(request, 401, "Show the parent’s PIN to POST /api/session, and send its token.")
         response.headers["WWW-Authenticate"] = "Bearer"
         return response
+    if WIZARD.match(request.scope["path"]):  # its first page asks for the code or the PIN
+        return Visit(request).remembered(RedirectResponse("/setup", 303))
     wanted = quote(request.scope["path"]) if request.method == "GET" else "/admin"
     if request.method == "GET" and request.query_params:
         wanted += f"?{request.query_params}"

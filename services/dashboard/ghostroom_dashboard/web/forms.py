@@ -21,7 +21,7 @@ def local_path(wanted: str) -> str:
     return wanted if LOCAL_PATH.fullmatch(wanted) else "/"
 
 
-def is_from_own_machine(request: Request) -> bool:
+def is_from_own_machine(request: HTTPConnection) -> bool:
     """A proxy on this machine makes everybody's peer loopback, and so does a name that is rebound to it."""
     host = re.sub(r":\d+$", "", request.headers.get("host", "")).strip("[]")
     return (

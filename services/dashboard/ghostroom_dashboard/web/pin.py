@@ -1,12 +1,12 @@
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.languages import explain
-from ghostroom_dashboard.web.door import GUARDED
-from ghostroom_dashboard.web.forms import Form, is_from_own_machine, local_path
+from ghostroom_dashboard.web.door import may_open
+from ghostroom_dashboard.web.forms import Form, local_path
 from ghostroom_dashboard.web.trouble import STATUS
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
@@ -22,31 +22,30 @@ Onward = Annotated[str, Depends(_onward)]
 
 
 @router.get("")
-async def show(request: Request, visit: ThisVisit, onward: Onward) -> Response:
-    return _page(request, visit, onward)
+async def show(visit: ThisVisit, onward: Onward) -> Response:
+    return _page(visit, onward)
 
 
 @router.post("")
-async def enter(request: Request, visit: ThisVisit, onward: Onward, form: Form) -> Response:
+async def enter(visit: ThisVisit, onward: Onward, form: Form) -> Response:
     try:
         await visit.dashboard.pin.enter(visit.browser, form.get("pin", ""))
     except Refused as refusal:
-        return _page(request, visit, onward, refusal)
+        return _page(visit, onward, refusal)
     return visit.remembered(RedirectResponse(onward, 303))
 
 
 @router.post("/set")
-async def set_first(request: Request, visit: ThisVisit, onward: Onward, form: Form) -> Response:
-    pin, new = visit.dashboard.pin, form.get("pin", "")
+async def set_first(visit: ThisVisit, onward: Onward, form: Form) -> Response:
+    pin = visit.dashboard.pin
     try:
-        if new != form.get("again", ""):
-            raise Refused("invalid", "The two PINs are not the same.")
-        if is_from_own_machine(request):
+        new = chosen_pin(form)
+        if visit.is_vouched_for:
             await pin.set_first(visit.browser, new)
         else:
             await pin.set_with_code(visit.browser, new, form.get("code", ""))
     except Refused as refusal:
-        return _page(request, visit, onward, refusal)
+        return _page(visit, onward, refusal)
     return visit.remembered(RedirectResponse(onward, 303))
 
 
@@ -56,24 +55,36 @@ async def lock(visit: ThisVisit, onward: Onward, _: Form) -> Response:
     return visit.remembered(RedirectResponse(onward, 303))
 
 
-def _page(request: Request, visit: Visit, onward: str, refusal: Refused | None = None) -> Response:
-    pin = visit.dashboard.pin
-    pin.reread()
-    wait = pin.wait_seconds
+def chosen_pin(form: dict[str, str]) -> str:
+    if form.get("pin", "") != form.get("again", ""):
+        raise Refused("invalid", "The two PINs are not the same.")
+    return form.get("pin", "")
+
+
+def limited_page(visit: Visit, template: str, refusal: Refused | None, **context: object) -> Response:
+    """One that takes guesses, and so may have to tell of a wait."""
+    wait = visit.dashboard.pin.wait_seconds
     status = STATUS[refusal.code] if refusal else 200
-    is_admitted = pin.admits(visit.browser)
-    leads_here_again = not is_admitted and GUARDED.match(urlsplit(onward).path)
+    reason = refusal and explain(refusal.reply(), visit.language)
     response = visit.page(
-        "pin",
-        429 if wait and status == 403 else status,
-        onward=onward,
-        is_set=pin.is_set,
-        is_admitted=is_admitted,
-        back=(visit.way_back or "/") if leads_here_again else onward,
-        needs_code=not is_from_own_machine(request),
-        wait=wait,
-        refusal=refusal and explain(refusal.reply(), visit.language),
+        template, 429 if wait and status == 403 else status, wait=wait, refusal=reason, **context
     )
     if response.status_code == 429:
         response.headers["Retry-After"] = str(wait)
     return response
+
+
+def _page(visit: Visit, onward: str, refusal: Refused | None = None) -> Response:
+    visit.dashboard.pin.reread()
+    path = urlsplit(onward).path
+    leads_here_again = not may_open(visit, path) or (path == "/setup" and not visit.may_set_up)
+    return limited_page(
+        visit,
+        "pin",
+        refusal,
+        onward=onward,
+        is_set=visit.dashboard.pin.is_set,
+        is_admitted=visit.has_pin,
+        back=(visit.way_back or "/") if leads_here_again else onward,
+        needs_code=not visit.is_vouched_for,
+    )

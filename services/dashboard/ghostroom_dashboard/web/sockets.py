@@ -9,6 +9,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from ghostroom_dashboard import limits, rendering
 from ghostroom_dashboard.screens import Page, Screen
+from ghostroom_dashboard.seating import KIOSK
 from ghostroom_dashboard.viewer import Viewer
 from ghostroom_dashboard.web.callers import caller_of, charged_to
 from ghostroom_dashboard.web.door import may_enter
@@ -27,10 +28,18 @@ router = APIRouter()
 @router.websocket("/ws/{page}/{table}")
 async def table_socket(socket: WebSocket, page: Page, table: str) -> None:
     visit = Visit(socket)
+    await _at_table(socket, visit, visit.browser, page, table)
+
+
+@router.websocket("/kiosk/socket")
+async def kiosk_socket(socket: WebSocket) -> None:
+    visit = Visit(socket)
+    await _at_table(socket, visit, KIOSK, "tv", visit.dashboard.household.notes.kiosk_table or "")
+
+
+async def _at_table(socket: WebSocket, visit: Visit, browser: str, page: Page, table: str) -> None:
     dashboard = visit.dashboard
-    screen = Screen(
-        table, visit.browser, page, visit.room_url, language=visit.language, address=visit.address
-    )
+    screen = Screen(table, browser, page, visit.room_url, language=visit.language, address=visit.address)
     screen.is_ahead = lambda: dashboard.taps.is_ahead(screen)
     dashboard.screens.add(screen)
     try:

@@ -7,7 +7,7 @@ from ghostroom_dashboard.history.asking import STILL_ADDING_UP, score_sheet_of
 from ghostroom_dashboard.history.sitters import sitters_of
 from ghostroom_dashboard.screens import Page
 from ghostroom_dashboard.web.trouble import STATUS
-from ghostroom_dashboard.web.visit import CAUGHT_UP, TABLE_COOKIE, ThisVisit
+from ghostroom_dashboard.web.visit import CAUGHT_UP, TABLE_COOKIE, ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.values import Id
 
@@ -16,18 +16,23 @@ router = APIRouter()
 
 @router.get("/")
 async def home(visit: ThisVisit) -> Response:
-    return visit.page("home", tables=visit.dashboard.family_tables())
+    return visit.page("home", tables=visit.dashboard.family_tables(), is_new=visit.is_invited_to_set_up)
 
 
 @router.post("/tables")
 async def open_table(visit: ThisVisit, game: Id, page: Page = "tv") -> Response:
+    table = await opened_for(visit, visit.browser, game)
+    return visit.remembered(RedirectResponse(f"/{page}/{table}", 303))
+
+
+async def opened_for(visit: Visit, host: str, game: str) -> str:
     replies: asyncio.Queue[Reply] = asyncio.Queue()
-    table = visit.dashboard.open_table(visit.browser, game, replies.put_nowait, visit.address)
+    table = visit.dashboard.open_table(host, game, replies.put_nowait, visit.address)
     reply = await replies.get()
     if not reply.took_effect:
         status = STATUS[reply.code or "invalid"]
         raise HTTPException(status if status >= 500 else 400, reply.reason)
-    return visit.remembered(RedirectResponse(f"/{page}/{table}", 303))
+    return table
 
 
 @router.get("/tv/{table}")

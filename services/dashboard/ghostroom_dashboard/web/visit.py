@@ -11,12 +11,17 @@ from fastapi.responses import HTMLResponse
 
 from ghostroom_dashboard import languages, rendering
 from ghostroom_dashboard.dashboard import Dashboard
+from ghostroom_dashboard.health.remedies import Remedies
 from ghostroom_dashboard.web.callers import address_of
+from ghostroom_dashboard.web.forms import is_from_own_machine
 from ghostroom_shared import network
 
 COOKIE = "ghostroom_browser"
 LANGUAGE_COOKIE = "ghostroom_language"
 TABLE_COOKIE = "ghostroom_table"  # the table's page that this browser last had open
+AT_THE_KIOSK = "kiosk"  # in that cookie
+VOUCHER_COOKIE = "ghostroom_voucher"  # for having shown the one-time code
+DISMISSED_COOKIE = "ghostroom_no_set_up"
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
 
@@ -32,6 +37,7 @@ class Visit:
     def __init__(self, connection: HTTPConnection) -> None:
         self.dashboard: Dashboard = connection.app.state.dashboard
         self.address = address_of(connection.scope)
+        self._connection = connection
         self._url = connection.url
         self._parameters = connection.query_params
         self._token = connection.cookies.get(COOKIE) or new_token()
@@ -39,11 +45,39 @@ class Visit:
         self.browser = browser_of(bearer if scheme.lower() == "bearer" and bearer else self._token)
         self._table_page = connection.cookies.get(TABLE_COOKIE, "")
         self._chosen = languages.known(connection.query_params.get("lang"))
+        # The room's goes before the browser's, which on a TV is English because nobody has ever set it.
         self.language = (
             self._chosen
             or languages.known(connection.cookies.get(LANGUAGE_COOKIE))
+            or self.dashboard.household.notes.language
             or languages.preferred(connection.headers.get("accept-language", ""))
         )
+
+    @property
+    def has_pin(self) -> bool:
+        return self.dashboard.pin.admits(self.browser)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Enough to set the first PIN."""
+        voucher = self._connection.cookies.get(VOUCHER_COOKIE, "")
+        return is_from_own_machine(self._connection) or self.dashboard.pin.honours(self.browser, voucher)
+
+    @property
+    def may_set_up(self) -> bool:
+        return self.has_pin if self.dashboard.pin.is_set else self.is_vouched_for
+
+    @property
+    def is_invited_to_set_up(self) -> bool:
+        return self.dashboard.is_new and DISMISSED_COOKIE not in self._connection.cookies
+
+    @property
+    def may_be_kiosk(self) -> bool:
+        return self.has_pin or is_from_own_machine(self._connection)
+
+    @property
+    def is_kiosk(self) -> bool:
+        return self._table_page == AT_THE_KIOSK and self.may_be_kiosk
 
     @property
     def room_url(self) -> str:
@@ -55,6 +89,8 @@ class Visit:
 
     @property
     def way_back(self) -> str | None:
+        if self.is_kiosk:
+            return "/kiosk"
         page, _, table = self._table_page.partition(".")
         return (
             f"/{page}/{table}" if page in ("tv", "play") and table in self.dashboard.tables.states else None
@@ -65,10 +101,19 @@ class Visit:
         kept = [each for each in self._parameters.multi_items() if each[0] not in ("lang", *changes)]
         return "?" + urlencode([each for each in (*kept, *changes.items()) if each[1] not in (None, "")])
 
+    def command_for(self, words: str) -> str:
+        """Without the data folder, since anybody may read it."""
+        return Remedies(self.dashboard.settings, str).command(words).partition(" --data-dir")[0]
+
     def page(self, template: str, status: int = 200, **context: object) -> Response:
-        around = {"way_back": self.way_back, "link": self.link, "demo_pin": self.dashboard.settings.demo_pin}
-        troubles = self.dashboard.roll_call.troubles.values()
-        html = rendering.page(template, self.language, troubles=troubles, **around, **context)
+        around = {
+            "way_back": self.way_back,
+            "link": self.link,
+            "command_for": self.command_for,
+            "demo_pin": self.dashboard.settings.demo_pin,
+            "troubles": self.dashboard.roll_call.troubles.values(),
+        }
+        html = rendering.page(template, self.language, **around, **context)
         return self.remembered(HTMLResponse(html, status, {"Cache-Control": "no-store"}))
 
     def sorry(self, status: int, reason: str) -> Response:

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from ghostroom_dashboard.backups import Backups
+from ghostroom_dashboard.safe import Backup
 from ghostroom_dashboard.web.trouble import form_page
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
@@ -42,11 +43,7 @@ async def take(visit: ThisVisit, backups: Kept) -> Response:
 @router.post("/upload")
 async def upload(request: Request, visit: ThisVisit, backups: Kept) -> Response:
     try:
-        async with request.form(max_files=1, max_fields=1) as form:
-            file = form.get("file")
-            if not file or isinstance(file, str) or not file.filename:
-                raise Refused("invalid", "Choose a backup file first.")
-            backup = await backups.receive(file.file)
+        backup = await received(request, backups)
     except Refused as refusal:
         return await _shelf(visit, backups, refusal)
     return visit.page("admin/backups/restore", backup=backup)
@@ -71,6 +68,14 @@ async def restore(visit: ThisVisit, backups: Kept, name: str) -> Response:
     except Refused as refusal:
         return await _shelf(visit, backups, refusal)
     return _restoring(visit)
+
+
+async def received(request: Request, backups: Backups) -> Backup:
+    async with request.form(max_files=1, max_fields=1) as form:
+        file = form.get("file")
+        if not file or isinstance(file, str) or not file.filename:
+            raise Refused("invalid", "Choose a backup file first.")
+        return await backups.receive(file.file)
 
 
 def _restoring(visit: Visit) -> Response:

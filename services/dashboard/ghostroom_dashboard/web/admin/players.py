@@ -22,7 +22,7 @@ async def players(visit: ThisVisit, q: str = "", page: Annotated[int, Query(ge=1
 @router.post("")
 async def add(visit: ThisVisit, form: Form) -> Response:
     try:
-        member = visit.dashboard.roster.add(_details(form))
+        member = visit.dashboard.roster.add(details_in(form))
     except Refused as refusal:
         return _list(visit, typed=form.get("name", ""), refusal=refusal)
     return RedirectResponse(f"/admin/players/{member.id}", 303)
@@ -35,7 +35,7 @@ async def profile(visit: ThisVisit, player: str) -> Response:
 
 @router.post("/{player}")
 async def change(visit: ThisVisit, player: str, form: Form) -> Response:
-    details = _details(form)
+    details = details_in(form)
     try:
         visit.dashboard.roster.change(player, details)
     except Refused as refusal:
@@ -75,7 +75,7 @@ async def forget(visit: ThisVisit, player: str) -> Response:
     return RedirectResponse("/admin/players", 303)
 
 
-def _details(form: dict[str, str]) -> Details:
+def details_in(form: dict[str, str]) -> Details:
     try:
         return Details.model_validate({"name": ""} | form | {"age": int(form.get("age", 0)) or None})
     except ValueError:

@@ -1,0 +1,69 @@
+"""The page that a TV opens at boot. It asks every second what it should show, and reloads if that is new."""
+
+import asyncio
+import hashlib
+from contextlib import suppress
+from importlib.metadata import version
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+
+from ghostroom_dashboard import rendering
+from ghostroom_dashboard.waiting import waiting_for
+from ghostroom_dashboard.web.visit import AT_THE_KIOSK, TABLE_COOKIE, ThisVisit, Visit
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.network import is_loopback
+
+RELEASE = version("ghostroom")
+
+router = APIRouter(prefix="/kiosk")
+
+
+class Showing(NamedTuple):
+    room_url: str
+    language: str
+    is_language_chosen: bool
+    is_welcome: bool = False
+    code: str | None = None
+    table: str | None = None
+    waiting: str | None = None
+
+    @property
+    def mark(self) -> str:
+        return hashlib.sha256(repr((RELEASE, self)).encode()).hexdigest()[:16]
+
+
+@router.get("")
+async def kiosk(visit: ThisVisit) -> Response:
+    showing = await _showing(visit)
+    if showing.table:
+        visit.dashboard.kiosk.clear_the_table()
+        response = visit.page("kiosk/table", page="tv", table=showing.table, showing=showing)
+    else:
+        has_network = not is_loopback(urlsplit(showing.room_url).hostname or "")
+        response = visit.page("kiosk/welcome", showing=showing, has_network=has_network)
+    response.set_cookie(TABLE_COOKIE, AT_THE_KIOSK, httponly=True, samesite="lax")
+    return response
+
+
+@router.get("/news")
+async def news(visit: ThisVisit) -> Response:
+    line = str(rendering.macros("setup/parts", visit.language).test_line())
+    checks = visit.dashboard.kiosk.sound_checks
+    return JSONResponse({"mark": (await _showing(visit)).mark, "checks": checks, "line": line})
+
+
+async def _showing(visit: Visit) -> Showing:
+    dashboard = visit.dashboard
+    dashboard.kiosk.note_that_it_is_on()
+    showing = Showing(visit.room_url, visit.language, dashboard.household.notes.language is not None)
+    if dashboard.is_new:
+        with suppress(Refused, OSError):  # on a full disk, the wizard says where else to get a code
+            showing = showing._replace(code=await asyncio.to_thread(dashboard.pin.offer_code))
+        return showing._replace(is_welcome=True)
+    dashboard.kiosk.lay_a_table()
+    if table := dashboard.kiosk.table:
+        return showing._replace(table=table.id)
+    return showing._replace(waiting=waiting_for(dashboard.roll_call, None))

@@ -1,0 +1,58 @@
+"""What anybody may open."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from ghostroom_dashboard.web.admin.backups import THIS_RUN
+from ghostroom_dashboard.web.forms import Form
+from ghostroom_dashboard.web.pin import limited_page
+from ghostroom_dashboard.web.setup.steps import STEPS
+from ghostroom_dashboard.web.visit import COOKIE_SECONDS, DISMISSED_COOKIE, VOUCHER_COOKIE, ThisVisit
+from ghostroom_shared.contracts.commands import Refused
+
+router = APIRouter()
+
+
+@router.get("")
+async def begin(visit: ThisVisit) -> Response:
+    dashboard = visit.dashboard
+    dashboard.pin.reread()
+    if visit.may_set_up:
+        return visit.remembered(RedirectResponse(f"/setup/{dashboard.household.notes.step or STEPS[0]}", 303))
+    if dashboard.pin.is_set:
+        return visit.remembered(RedirectResponse("/pin?next=/setup", 303))
+    return limited_page(visit, "setup/code", None)
+
+
+@router.post("")
+async def show_the_code(visit: ThisVisit, form: Form) -> Response:
+    response = visit.remembered(RedirectResponse("/setup", 303))
+    if visit.dashboard.pin.reread().pin_hash:
+        return response
+    try:
+        voucher = await visit.dashboard.pin.voucher_for(visit.browser, form.get("code", ""))
+    except Refused as refusal:
+        return limited_page(visit, "setup/code", refusal)
+    response.set_cookie(VOUCHER_COOKIE, voucher, max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
+    return response
+
+
+@router.post("/dismiss")
+async def dismiss(visit: ThisVisit) -> Response:
+    """Anybody else speaks only for their own browser, and cannot take the code off the TV."""
+    response = visit.remembered(RedirectResponse("/kiosk" if visit.is_kiosk else "/", 303))
+    if visit.may_set_up:
+        visit.dashboard.household.note(is_set_up=True, step=None)
+    else:
+        response.set_cookie(DISMISSED_COOKIE, "yes", max_age=COOKIE_SECONDS, samesite="lax")
+    return response
+
+
+@router.get("/restored")
+async def restored(visit: ThisVisit, run: str = "") -> Response:
+    """Public, since the backup's PIN may have locked out the browser that brought it."""
+    if not run:
+        return RedirectResponse("/setup", 303)
+    if run == THIS_RUN:
+        return visit.page("setup/restoring", 202, onward=f"/setup/restored?run={THIS_RUN}")
+    return visit.page("setup/restored", is_set=visit.dashboard.pin.is_set, has_pin=visit.has_pin)

@@ -1,0 +1,58 @@
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from ghostroom_dashboard.avatars import least_worn
+from ghostroom_dashboard.names import clean_name
+from ghostroom_dashboard.roster import Details
+from ghostroom_dashboard.web.admin.players import details_in
+from ghostroom_dashboard.web.forms import Form
+from ghostroom_dashboard.web.setup.steps import step_page
+from ghostroom_dashboard.web.visit import ThisVisit, Visit
+from ghostroom_shared.contracts.commands import Refused
+
+router = APIRouter(prefix="/players")
+
+
+@router.get("")
+async def players(visit: ThisVisit, player: str = "") -> Response:
+    return _page(visit, player, visit.dashboard.roster.member(player) if player else None)
+
+
+@router.post("")
+async def save(visit: ThisVisit, form: Form, player: str = "", onward: bool = False) -> Response:
+    """Going on saves a name that has been typed. Sending one again changes that player, and adds no twin."""
+    roster, details = visit.dashboard.roster, details_in(form)
+    try:
+        if details.name or not onward:
+            name = clean_name(details.name).casefold()
+            namesakes = (each.id for each in roster.search(guest=False) if each.name.casefold() == name)
+            if known := player or next(namesakes, None):
+                roster.change(known, details)
+            else:
+                roster.add(details)
+    except Refused as refusal:
+        return _page(visit, player, details, refusal)
+    return RedirectResponse("/setup/sound" if onward else "/setup/players", 303)
+
+
+@router.post("/remove")
+async def remove(visit: ThisVisit, player: str) -> Response:
+    roster = visit.dashboard.roster
+    if roster.member(player).games:
+        raise Refused("not_allowed", "Somebody who has played can be forgotten only on the parent’s pages.")
+    await roster.forget(player)
+    return RedirectResponse("/setup/players", 303)
+
+
+def _page(visit: Visit, player: str, details: Details | None, refusal: Refused | None = None) -> Response:
+    roster = visit.dashboard.roster
+    members = roster.members(roster.search(guest=False))
+    free = least_worn([each.avatar for each in members if each.avatar])
+    return step_page(
+        visit,
+        "players",
+        refusal,
+        members=members,
+        editing=next((each for each in members if each.id == player), None),
+        details=details or Details(name="", avatar=free, language=visit.language),
+    )
