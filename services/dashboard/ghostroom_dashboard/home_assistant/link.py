@@ -70,7 +70,7 @@ class Link:
         if self.state.connected:
             # A socket that is closed with an echo unread is reset, and the broker loses our last words.
             self._gone.clear()
-            client.on_unsubscribe = lambda *_: client.disconnect()
+            client.on_unsubscribe = _hang_up
             client.unsubscribe(list(self._routes))
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._gone.wait(), GOODBYE_SECONDS)
@@ -123,3 +123,7 @@ class Link:
     def _ask_why(self) -> None:
         why = why_unusable(self._broker, self._setting, echo=False)
         self._hand_over(lambda: self.complain(why) if why and not self.state.connected else None)
+
+
+def _hang_up(client: Client, *_: object) -> None:
+    client.disconnect()
