@@ -13,6 +13,7 @@ from ghostroom_ops.device_port import with_saved_port
 from ghostroom_ops.folder_marks import must_know_format
 from ghostroom_ops.spare_room import waits_for_room
 from ghostroom_ops.supervisor import GHOSTROOM, supervised
+from ghostroom_ops.systemd import take_notifier
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import listen, local_url
 from ghostroom_shared.settings import Settings
@@ -26,6 +27,7 @@ class Room:
 
 @asynccontextmanager
 async def open_room(settings: Settings, for_devices: bool = False) -> AsyncIterator[Room]:
+    say_open = take_notifier()
     must_know_format(settings.data_dir)
     with sole_use(settings.data_dir, "room"):
         for seconds in waits_for_room(settings.data_dir):
@@ -40,6 +42,7 @@ async def open_room(settings: Settings, for_devices: bool = False) -> AsyncItera
             async with supervised(
                 services, lambda: asyncio.to_thread(_is_healthy, settings), settings.as_environment()
             ):
+                say_open(settings)
                 yield Room(settings, description)
 
 

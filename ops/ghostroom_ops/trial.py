@@ -1,0 +1,44 @@
+"""What ops/install asks of a release: first whether it can start, and then whether it works."""
+
+import sys
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+
+from ghostroom_shared.broker_check import check_broker
+from ghostroom_shared.network import free_port, listen, local_url
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import Settings, load_settings
+
+PAGES = ("/healthz", "/", "/pin", "/static/js/table.js")
+PAGE_SECONDS = 60
+
+
+def try_settings(settings: Settings, status: str) -> None:
+    """`status` is that of the room that is running, which will give up its port."""
+    is_ours = status.endswith(f":{settings.port}")
+    listen(settings.host, free_port() if is_ours else settings.port, "GHOSTROOM_PORT").close()
+    if settings.shares_broker:
+        check_broker(settings.broker_address)
+
+
+def try_pages(settings: Settings) -> None:
+    for page in PAGES:
+        try:
+            address = local_url(settings).removeprefix("http://")
+            with closing(HTTPConnection(address, timeout=PAGE_SECONDS)) as room:
+                room.request("GET", page)
+                status = room.getresponse().status
+        except (OSError, HTTPException) as error:
+            raise Problem(f"The room's page {page} does not answer ({error}).") from None
+        if status >= 400:
+            raise Problem(f"The room's page {page} answers with the error {status}.")
+
+
+if __name__ == "__main__":
+    try:
+        if sys.argv[1] == "settings":
+            try_settings(load_settings(), sys.argv[2])
+        else:
+            try_pages(load_settings())
+    except Problem as problem:
+        sys.exit(str(problem))
