@@ -10,7 +10,8 @@ has_kiosk() { [ -e "$units/ghostroom-kiosk.service" ]; }
 install_kiosk_packages() {
     step "Installing the browser for the TV"
     # cage does not start without Xwayland, though Chromium does not use it.
-    install_packages cage xwayland chromium dbus-user-session libpam-systemd pulseaudio-utils fonts-dejavu-core
+    install_packages cage xwayland chromium fonts-dejavu-core fonts-noto-color-emoji \
+        dbus-user-session libpam-systemd pulseaudio-utils
     has_package pulseaudio || install_packages pipewire-pulse wireplumber
 }
 
