@@ -1,6 +1,7 @@
 """One machine's life, in order. ops/check-install runs this; its name keeps it out of the usual tests."""
 
 import array
+import json
 import os
 import re
 import signal
@@ -67,11 +68,11 @@ def state(pi):
 
 def a_spoken_line(pi):
     with SocketPlayer.hosting(pi.url, "finger") as host:
-        host.start_with("Mia", "Opa")
-        host.press("Spin the Hand")
-        host.wait_for("Truth")
-        address = re.search(r"/speech\?[^\"']+?(?=&#34;|&quot;|\"|')", "".join(host.regions.values()))[0]
-    return get(pi, address.replace("\\u0026", "&").replace("&amp;", "&"))
+        host.wait_for("Add a bot")
+        host.send(kind="join", name="Zoe")
+        host.wait_for("Remove Zoe")
+        said = re.search(r"data-say='(.*?)'", "".join(host.regions.values()))[1]
+    return get(pi, json.loads(said)[0]["url"])
 
 
 def break_the_clone(pi, then):
@@ -120,9 +121,8 @@ def test_the_hardened_room_speaks_reads_a_workbook_and_lets_a_device_in(pi):
         f"(folder / d.SAVED_FILE).write_text('{port}')\n"
         "with d.bridge_store(folder) as store: d.Accounts(store.database).enrol('pad-1', 'pad', 'x' * 32)"
     )
-    pi.said(
-        f'runuser -u ghostroom -- /opt/ghostroom/current/bin/python -Pc "{enrol}"; systemctl restart ghostroom'
-    )
+    pi.said(f'runuser -u ghostroom -- /opt/ghostroom/current/bin/python -Pc "{enrol}"')
+    pi.said("systemctl restart ghostroom")
     until(lambda: gets_in(port, "pad-1", "x" * 32))
 
 
@@ -271,8 +271,6 @@ def test_uninstalling_keeps_the_data_and_brings_the_desktop_back(pi):
 def test_an_image_that_is_installed_to_twice_without_systemd_opens_at_its_boot_with_that_data(pi):
     pi.shut_down()
     pi.clone()
-    pi.boot()
-    pi.shut_down()
     for _ in range(2):
         assert "opens when this system boots" in pi.said(INSTALL)
     pi.boot()

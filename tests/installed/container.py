@@ -63,7 +63,7 @@ class Container:
         if self._nspawn:
             (self._init.kill if by_power_cut else self._nspawn.terminate)()
             self._nspawn.wait(120)
-            self._nspawn = None
+            self._nspawn, self._host = None, LOOPBACK
 
     def start(self, script):
         """As root in the parent's home, which is where sudo leaves her. Unbooted, it is like a chroot."""
