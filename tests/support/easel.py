@@ -44,13 +44,14 @@ def table_page(room, who):
 
 
 class Easel:
-    def __init__(self, house, screen):
+    def __init__(self, house, screen, is_fed=True):
         self._address = house.address
         self._socket = None
         self.requests = []
         self.page = house.screen(SCREENS[screen], "about:blank")
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.route_web_socket("**/*", self._on_socket)
+        if is_fed:
+            self.page.route_web_socket("**/*", self._on_socket)
 
     def open(self, path):
         self._socket = None

@@ -20,16 +20,16 @@ async def players(visit: ThisVisit, player: str = "") -> Response:
 
 @router.post("")
 async def save(visit: ThisVisit, form: Form, player: str = "", onward: bool = False) -> Response:
-    """Going on saves a name that has been typed. Sending one again changes that player, and adds no twin."""
+    """Going on saves a name that has been typed."""
     roster, details = visit.dashboard.roster, details_in(form)
     try:
-        if details.name or not onward:
+        if player:
+            roster.change(player, details)
+        elif details.name or not onward:
             name = clean_name(details.name).casefold()
-            namesakes = (each.id for each in roster.search(guest=False) if each.name.casefold() == name)
-            if known := player or next(namesakes, None):
-                roster.change(known, details)
-            else:
-                roster.add(details)
+            if any(each.name.casefold() == name for each in roster.search(guest=False)):
+                raise Refused("duplicate", "Somebody here has that name already.")
+            roster.add(details)
     except Refused as refusal:
         return _page(visit, player, details, refusal)
     return RedirectResponse("/setup/sound" if onward else "/setup/players", 303)
