@@ -198,10 +198,10 @@ def test_the_kiosk_takes_the_desktops_place_and_piper_gets_its_voice(pi):
     pi.said("systemctl daemon-reload; systemctl start display-manager")
     robot = a_spoken_line(pi).content
     assert "sudo reboot" in pi.said(f"{INSTALL} --kiosk --voice")
-    until(
-        lambda: a_spoken_line(pi).content[:4] == b"RIFF" and "English: Piper" in pi.said("ghostroom doctor")
-    )
-    assert a_spoken_line(pi).content != robot
+    until(lambda: "English: Piper reads" in pi.run("ghostroom doctor").stdout)
+    natural = a_spoken_line(pi).content
+    assert natural.startswith(b"RIFF")
+    assert natural != robot
     pi.said(f"PIP_NO_INDEX=1 {INSTALL}")  # would have to build another release if it forgot the voice
     assert (
         pi.said("systemctl is-enabled ghostroom-kiosk; systemctl get-default") == "enabled\nmulti-user.target"
@@ -222,15 +222,13 @@ def test_a_room_that_boots_before_the_wi_fi_shows_the_right_address_once_it_has_
             subprocess.run(["ip", *words.split()], check=True)
         subprocess.run(["ip", "link", "set", "wlan0", "up"], check=True)
         until(lambda: "Waiting for the Wi-Fi" not in get(pi, "/kiosk").text)
-        with SocketPlayer.hosting(pi.url, "finger") as host:
-            host.wait_to_read(f"192.168.7.7:{pi.port}")
+        assert f"http://192.168.7.7:{pi.port}/setup" in get(pi, "/kiosk").text
 
 
-def hears_a_greeting(pi, name):
+def hears_a_greeting(pi, table, name):
     """On the HDMI output, when somebody joins the TV's table from a phone."""
     listen = "timeout 8 parec --device hdmi.monitor --format s16le --latency-msec 100 >/var/tmp/heard"
     with pi.start(f"{AS_THE_KIOSK} {listen}"), pi.on_its_network():
-        table = re.search(r'data-table="(\w+)"', get(pi, "/kiosk").text)[1]
         cookie = get(pi, f"/play/{table}").headers["set-cookie"].partition(";")[0]
         with SocketPlayer(f"ws://127.0.0.1:{pi.port}/ws/play/{table}", cookie).back_again() as phone:
             phone.send(kind="join", name=name)
@@ -240,12 +238,18 @@ def hears_a_greeting(pi, name):
 
 
 def test_the_tv_sounds_without_a_tap_and_comes_back_after_a_crash(pi):
+    with pi.on_its_network():
+        httpx.post(f"{pi.url}/setup/dismiss", cookies=dict([unlocked_cookie(pi.url)]), trust_env=False)
+        until(lambda: "/kiosk/socket" in get(pi, "/kiosk").text)
+        with SocketPlayer(f"ws://127.0.0.1:{pi.port}/kiosk/socket", "a=b").back_again() as tv:
+            tv.wait_to_read("/play/")
+            table = re.search(r"/play/(\w+)", "".join(tv.regions.values()))[1]
     pi.said("touch /run/tv-is-on; systemctl restart ghostroom-kiosk")
     until(lambda: pi.processes("--type=renderer"))
     for sink in ("headphones", "hdmi"):
         pi.said(f"{AS_THE_KIOSK} pactl load-module module-null-sink sink_name={sink}")
     until(lambda: pi.said(f"{AS_THE_KIOSK} pactl get-default-sink") == "hdmi")
-    assert any(hears_a_greeting(pi, name) for name in ("Ann", "Ben", "Cem"))
+    assert any(hears_a_greeting(pi, table, name) for name in ("Ann", "Ben", "Cem"))
 
     for victims in ("--type=renderer", "chromium"):
         (cage,) = pi.processes("cage -d")
@@ -254,7 +258,7 @@ def test_the_tv_sounds_without_a_tap_and_comes_back_after_a_crash(pi):
         )
         cage.wait(120)
         until(lambda: pi.processes("--type=renderer"))
-    assert any(hears_a_greeting(pi, name) for name in ("Dan", "Eva", "Fay"))
+    assert any(hears_a_greeting(pi, table, name) for name in ("Dan", "Eva", "Fay"))
 
 
 def pid_inside(process):

@@ -113,7 +113,7 @@ class Container:
     @property
     def _nspawn_command(self):
         alone = ["--register=no", "--keep-unit", "--link-journal=no", "--console=pipe", "--quiet"]
-        return ["systemd-nspawn", "--directory", self.root, *alone]
+        return ["setpriv", "--pdeathsig", "TERM", "systemd-nspawn", "--directory", self.root, *alone]
 
     @property
     def _init(self):
