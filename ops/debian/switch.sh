@@ -11,7 +11,7 @@ switch_to() {
 
     stop_room
     if [ "$1" != "$(readlink "$current")" ]; then
-        copy_data || fail "The room's data could not be copied first; free some space on the disk, and run this again."
+        copy_data || fail "The room's data could not be copied first; see that the disk has space, and run this again."
     fi
     activate "$1" || fail "The room could not be set to start; free some space on the disk, and run this again."
     began=$(date +%s)
@@ -56,14 +56,16 @@ forget_way_back() {
 # A new release migrates the files, and the old one refuses those. The room's own backup from before a migration
 # cannot serve here, since it is taken by the very code that may be broken. Backups and speech are large, and stay.
 copy_data() {
-    as_room tar --create --directory "$data" --exclude ./backups --exclude ./speech . >"$way_back/draft.tar" &&
+    as_room tar --create --directory "$data" --exclude ./backups --exclude ./speech --exclude ./lost+found . \
+        >"$way_back/draft.tar" &&
         sync "$way_back/draft.tar" && mv "$way_back/draft.tar" "$way_back/data.tar" && sync "$way_back"
 }
 
 # Without the copy, no new release has been started yet.
 put_data_back() {
     [ -e "$way_back/data.tar" ] || return 0
-    as_room find "$data" -mindepth 1 -maxdepth 1 ! -name backups ! -name speech -exec rm -rf {} + &&
+    as_room find "$data" -mindepth 1 -maxdepth 1 ! -name backups ! -name speech ! -name lost+found \
+        -exec rm -rf {} + &&
         as_room tar --extract --preserve-permissions --directory "$data" <"$way_back/data.tar" &&
         sync --file-system "$data"
 }
