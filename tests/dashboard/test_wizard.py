@@ -169,6 +169,8 @@ def test_an_earlier_versions_room_is_invited_only_if_it_is_unused(tmp_path, past
 )
 def test_a_restore_says_which_pin_holds_and_keeps_the_language(tmp_path, old_pin, new_pin, told, onward):
     old, new = tmp_path / "old", tmp_path / "new"
+    for folder in (old, new):
+        folder.mkdir()
     with closing(Room(old)) as room:
         room.dashboard.players.add("Opa", guest=False)
         old_code = room.dashboard.pin.offer_code()

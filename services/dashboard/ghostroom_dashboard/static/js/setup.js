@@ -16,7 +16,7 @@ function takeCodeFromLink() {
 addEventListener("hashchange", takeCodeFromLink);
 takeCodeFromLink();
 
-const sound = document.getElementById("sound");
+const sound = document.getElementById("sound-check");
 const ask = () => document.getElementById("heard").removeAttribute("hidden");
 
 sound?.querySelector("[data-line]").addEventListener("click", ({ currentTarget }) => {
