@@ -48,6 +48,7 @@ class MqttWire:
         self._flood_reports = Ration(Rate(at_once=1, per_second=5))
         self._log = SparingLog(log)
         self._greeters: list[Callable[[], None]] = []
+        self._was_lost = False
         self.connected = asyncio.Event()
         self.away = asyncio.Event()
         self.away.set()
@@ -135,6 +136,8 @@ class MqttWire:
             letter.receive(letter.path, letter.payload)
 
     def _greet(self) -> None:
+        if self._was_lost:
+            log.warning("The broker at %s is back.", self._broker)
         self.away.clear()
         self.connected.set()
         for greet in self._greeters:
@@ -142,6 +145,7 @@ class MqttWire:
 
     def _lost(self) -> None:
         if self.connected.is_set():
+            self._was_lost = True
             log.warning("Lost the broker at %s; trying again.", self._broker)
         self.connected.clear()
         self.away.set()

@@ -42,6 +42,7 @@ class Automatic:
         try:
             if not is_backed_up(self._data_dir):
                 FolderSafe(self._data_dir).take("automatic")
+                log.info("Took an automatic backup.")
         except Refused as refusal:
             self.failure = str(refusal)
             if refusal.code == "invalid":  # copying a damaged room again and again would only wear the card
