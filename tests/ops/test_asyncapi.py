@@ -10,6 +10,7 @@ from ghostroom_ops.asyncapi.channels import CHANNELS
 from ghostroom_ops.asyncapi.document import as_text
 from ghostroom_shared import topics
 from ghostroom_shared.bus import read
+from ghostroom_shared.claims import CLAIM
 from ghostroom_shared.contracts.commands import Refused
 from tests.support.processes import PROJECT
 from tests.support.programs import needs
@@ -47,7 +48,9 @@ def test_the_document_is_up_to_date():
 def test_the_official_parser_has_nothing_to_say_and_finds_every_topic():
     result = parsed(DOCUMENT)
     assert result["faults"] == []
-    assert sorted(map(pattern_of, result["addresses"])) == sorted(topic.path("+") for topic in ALL_TOPICS)
+    assert sorted(map(pattern_of, result["addresses"])) == sorted(
+        topic.path("+") for topic in [*ALL_TOPICS, CLAIM]
+    )
 
 
 def test_the_official_parser_notices_a_schema_in_pydantics_own_dialect():
@@ -81,7 +84,7 @@ def test_everything_said_in_an_evening_is_as_described(room, parent):
         for payload in {payload for path, payload in room.network.traffic if path in paths}:
             validator.validate(json.loads(payload))
         silent |= set() if paths else {name}
-    assert silent <= {"headStartRequest", "headStarts", "unitCommand", "presence"}
+    assert silent <= {"headStartRequest", "headStarts", "unitCommand", "presence", "claim"}
 
 
 @pytest.mark.parametrize(

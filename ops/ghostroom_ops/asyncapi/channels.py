@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ghostroom_shared import topics
+from ghostroom_shared.claims import CLAIM
 from ghostroom_shared.topics import Topic
 
 KEYS = {
@@ -82,4 +83,5 @@ CHANNELS = (
         topics.REPLY,
     ),
     Channel("presence", topics.PRESENCE, "account", "A heartbeat every second, and the last will."),
+    Channel("claim", CLAIM, None, "On the house's broker, finds out whether another room has the prefix."),
 )

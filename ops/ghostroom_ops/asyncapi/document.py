@@ -5,6 +5,7 @@ from typing import Any, Literal
 from ghostroom_ops.asyncapi.channels import CHANNELS, KEYS, Channel
 from ghostroom_ops.asyncapi.schemas import schemas_of
 from ghostroom_shared import topics
+from ghostroom_shared.claims import CLAIM
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.rights import RIGHTS
 
@@ -95,6 +96,9 @@ def _operation(action: Action, channel: Channel) -> Json:
 
 
 def _services_that(action: Action, channel: Channel) -> list[str]:
+    if channel.topic is CLAIM:  # the rights are those on the room's own broker
+        return list(SERVICES)
+
     def is_granted(paths: tuple[str, ...]) -> bool:
         return any(channel.topic.path(channel.topic.key_in(path)) == path for path in paths)
 
