@@ -189,12 +189,15 @@ def test_every_step_fits_a_tv_that_has_a_mouse_and_leads_back_to_the_kiosk(house
         inspect(stranger, f"phone-{name}")
     page = tv.page
     link(page, "Set up on this screen").click()
+    button(page, "Deutsch").click()
+    link(page, "Zurück").click()
     for step in ("language", "pin", "players", "sound", "play"):
         expect(page).to_have_url(re.compile(f"/setup/{step}$"))
+        page.wait_for_load_state()
         if step == "sound":
-            button(page, "Play it here").click()
+            button(page, "Hier abspielen").click()
             page.wait_for_function("() => heard.notes && heard.asked.length")
         inspect(tv, f"tv-{step}")
         page.locator(".game.grab" if step == "play" else ".onward > :last-child").click()
-    expect(page.get_by_role("heading", name="Who is playing?")).to_be_visible()
+    expect(page.get_by_role("heading", name="Wer spielt mit?")).to_be_visible()
     expect(page).to_have_url(re.compile("/kiosk$"))
