@@ -14,6 +14,7 @@ from ghostroom_bridge.ledger import Ledger
 from ghostroom_bridge.shelf import Shelf
 from ghostroom_bridge.signing import SigningKey
 from ghostroom_bridge.store import attempts, begun, signing_key
+from ghostroom_dashboard.household import Household
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import admitted, household, pin
 from ghostroom_deck.library import Library
@@ -52,6 +53,7 @@ def renew(folder: Path, replacing: Path) -> None:
         pass
     with _store("dashboard", folder) as dashboard:
         Players(dashboard.database)
+        Household(dashboard.database)
         with dashboard.database.begin() as connection:
             _settle_the_pin(connection, *_the_pin_in(replacing))
             _keep_the_set_up(connection, replacing)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine, select, update
 
+from ghostroom_dashboard.languages import known
 from ghostroom_dashboard.store import household
 from ghostroom_shared.contracts.values import Language
 
@@ -19,7 +20,8 @@ class Household:
     def __init__(self, database: Engine) -> None:
         self._database = database
         with database.connect() as connection:
-            self.notes = Notes._make(connection.execute(select(*household.c[Notes._fields])).one())
+            stored = Notes._make(connection.execute(select(*household.c[Notes._fields])).one())
+        self.notes = stored._replace(language=known(stored.language))  # a later release may speak more
 
     def note(self, **changes: object) -> None:
         changed = self.notes._replace(**changes)  # type: ignore[arg-type]

@@ -98,6 +98,7 @@ CHANGES = [
     ("rules.db holds something", lambda parts: parts.run("rules", "UPDATE states SET state = '{}'")),
     ("bridge.db holds something", lambda parts: parts.run("bridge", "INSERT INTO signing_key VALUES (1, 1)")),
     ("dashboard.db holds something", lambda parts: parts.run("dashboard", "DELETE FROM pin")),
+    ("dashboard.db holds something", lambda parts: parts.run("dashboard", "DELETE FROM household")),
 ]
 
 

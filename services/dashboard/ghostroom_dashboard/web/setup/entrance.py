@@ -18,7 +18,8 @@ async def begin(visit: ThisVisit) -> Response:
     dashboard = visit.dashboard
     dashboard.pin.reread()
     if visit.may_set_up:
-        return visit.remembered(RedirectResponse(f"/setup/{dashboard.household.notes.step or STEPS[0]}", 303))
+        step = dashboard.household.notes.step
+        return visit.remembered(RedirectResponse(f"/setup/{step if step in STEPS else STEPS[0]}", 303))
     if dashboard.pin.is_set:
         return visit.remembered(RedirectResponse("/pin?next=/setup", 303))
     return limited_page(visit, "setup/code", None)
