@@ -175,7 +175,7 @@ def test_a_release_that_migrates_the_data_and_fails_is_rolled_back(pi):
     assert state(pi) == before
 
 
-@pytest.mark.parametrize("blow", ["Ctrl-C", "a power cut"])
+@pytest.mark.parametrize("blow", ["Ctrl-C", "a lost terminal", "a power cut"])
 def test_so_is_one_whose_installer_is_interrupted(pi, blow):
     before = state(pi)
     break_the_clone(pi, "time.sleep(999)")
@@ -185,6 +185,11 @@ def test_so_is_one_whose_installer_is_interrupted(pi, blow):
         if blow == "Ctrl-C":
             os.killpg(installer.pid, signal.SIGINT)
             assert "its data is as it was" in installer.stdout.read()
+        elif blow == "a lost terminal":
+            installer.stdout.close()
+            os.killpg(installer.pid, signal.SIGHUP)
+            until(lambda: get(pi, "/healthz").status_code == 200)
+            pi.said("flock /run/ghostroom-install.lock true")
         else:
             pi.shut_down(by_power_cut=True)
             pi.boot()

@@ -70,7 +70,8 @@ class Container:
         way_in = (
             ["nsenter", "--all", "--target", str(self._init.pid)] if self._nspawn else self._nspawn_command
         )
-        shell = ["env", "-i", "PATH=/usr/local/bin:/usr/sbin:/usr/bin", "SUDO_UID=1000", "SUDO_GID=1000"]
+        shell = ["env", "-i", "--default-signal"]  # a job in the background ignores Ctrl-C
+        shell += ["PATH=/usr/local/bin:/usr/sbin:/usr/bin", "SUDO_UID=1000", "SUDO_GID=1000"]
         return subprocess.Popen(
             [*way_in, *shell, *self._variables, "sh", "-c", f"cd /home/mum 2>/dev/null; {script}"],
             stdin=subprocess.DEVNULL,
