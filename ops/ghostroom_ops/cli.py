@@ -167,10 +167,10 @@ def pin(data_dir: DataDir = None) -> None:
 @app.command()
 def welcome(host: Host = None, port: Port = None, data_dir: DataDir = None) -> None:
     """Print the room's address and, while it has no PIN, the link that sets it up. Safe at any time."""
-    from ghostroom_ops.welcome import code_of, welcome
+    from ghostroom_ops.welcome import offer_of, welcome
 
     settings = prepare("ghostroom", host=host, port=port, data_dir=data_dir)
-    welcome(settings, code_of(settings))
+    welcome(settings, offer_of(settings))
 
 
 @device.command("setup")

@@ -1,7 +1,7 @@
 import asyncio
 
 from ghostroom_ops.room import open_room
-from ghostroom_ops.welcome import code_if_possible, welcome
+from ghostroom_ops.welcome import offer_if_possible, welcome
 from ghostroom_shared.process import forever, run
 from ghostroom_shared.settings import Settings
 
@@ -9,7 +9,7 @@ from ghostroom_shared.settings import Settings
 def play(settings: Settings) -> None:
     async def work() -> None:
         async with open_room(settings, for_devices=True) as room:
-            welcome(room.settings, await asyncio.to_thread(code_if_possible, settings))
+            welcome(room.settings, await asyncio.to_thread(offer_if_possible, settings))
             print(f"Broker: {room.broker}. Data: {settings.data_dir}. Ctrl-C closes the room.", flush=True)
             await forever()
 

@@ -75,6 +75,6 @@ def serve(name: ServiceName, settings: Settings) -> None:
 async def _say_it_is_up(name: ServiceName, settings: Settings) -> None:
     log.info("Running.")
     if name == "dashboard" and settings.installed_by == "compose":  # where the log is all that a parent sees
-        from ghostroom_ops.welcome import code_if_possible, welcome
+        from ghostroom_ops.welcome import offer_if_possible, welcome
 
-        welcome(settings, await asyncio.to_thread(code_if_possible, settings))
+        welcome(settings, await asyncio.to_thread(offer_if_possible, settings))

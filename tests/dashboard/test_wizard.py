@@ -7,9 +7,10 @@ import pytest
 
 from ghostroom_dashboard import store
 from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_dashboard.pin import CODE_FILE, reset
+from ghostroom_dashboard.pin import CODE_FILE, _voucher, reset
+from ghostroom_dashboard.web.visit import COOKIE, VOUCHER_COOKIE, browser_of
 from ghostroom_ops.backups import FolderSafe, is_staged
-from tests.support.backups import first_release, sql, upgraded
+from tests.support.backups import first_release, restored, sql, upgraded
 from tests.support.markup import Markup
 from tests.support.parent import PIN, Parent
 from tests.support.room import Room
@@ -77,6 +78,44 @@ def test_the_code_stays_the_same_until_a_pin_is_set_and_then_only_the_pin_opens_
     for late in (other, Visitor(room, **OWN_MACHINE)):
         assert leads_to(late.get("/setup")) == "/pin?next=/setup"
     assert phone.post("/setup/pin", data={"pin": "1111", "again": "1111"}).status_code == 409
+
+
+def test_what_a_backup_holds_of_the_code_makes_no_voucher(room, phone):
+    ((code_hash,),) = sql(room.settings.data_dir, "dashboard", "SELECT code_hash FROM pin")
+    finder = Visitor(room)
+    finder.get("/")
+    forged = _voucher(browser_of(finder.cookies[COOKIE]), code_hash)
+    assert [
+        each.get(
+            "/setup/pin", headers={"cookie": f"{COOKIE}={each.cookies[COOKIE]}; {VOUCHER_COOKIE}={voucher}"}
+        ).status_code
+        for each, voucher in ((phone, phone.cookies[VOUCHER_COOKIE]), (finder, forged))
+    ] == [200, 303]
+
+
+def test_a_code_that_could_not_be_kept_in_its_file_still_opens_the_wizard(room):
+    phone, code = Visitor(room), room.dashboard.pin.offer_code()
+    (room.settings.data_dir / CODE_FILE).unlink()
+    phone.post("/setup", data={"code": code})
+    assert phone.get("/setup/pin").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_own"),
+    [
+        ({"connection": "keep-alive", "origin": "http://localhost:8765"}, True),
+        ({"connection": "close"}, False),
+        ({"connection": "upgrade"}, False),
+        ({"connection": ""}, False),
+        ({"connection": "keep-alive", "origin": "https://play.example.org"}, False),
+    ],
+)
+def test_a_proxy_that_names_no_visitor_does_not_make_them_the_rooms_own_machine(room, headers, is_own):
+    room.dashboard.settings = room.settings.model_copy(update={"public_url": "https://play.example.org"})
+    visitor = Visitor(room, headers=headers, **OWN_MACHINE)
+    assert [visitor.get(path).status_code == 200 for path in ("/kiosk", "/setup/players")] == [is_own] * 2
+    visitor.post("/pin/set", data={"pin": PIN, "again": PIN})
+    assert room.dashboard.pin.is_set == is_own
 
 
 def test_the_rooms_language_outranks_a_browsers_but_not_a_persons_choice(room, phone):
@@ -157,6 +196,14 @@ def test_an_earlier_versions_room_is_invited_only_if_it_is_unused(tmp_path, past
         sql(tmp_path, "dashboard", statement)
     with closing(Room(tmp_path)) as room:
         assert (INVITATION in Visitor(room).get("/").text) == is_invited
+
+
+def test_a_room_that_is_set_up_stays_so_when_a_backup_from_before_is_restored(tmp_path):
+    with closing(Room(tmp_path)) as room:
+        early = FolderSafe(tmp_path).take().file
+        with_the_code(room).post("/setup/dismiss")
+    with closing(Room(restored(early, tmp_path))) as room:
+        assert INVITATION not in Visitor(room).get("/").text
 
 
 @pytest.mark.parametrize(

@@ -87,13 +87,13 @@ def _settle_the_pin(connection: Connection, present: str | None, unlocked: list[
 def _keep_the_set_up(connection: Connection, replacing: Path) -> None:
     """A parent who restores from the wizard has chosen a language, and may still have a PIN to choose."""
     with suppress(sqlite3.Error, UnicodeError), reading(file_of("dashboard", replacing)) as database:
-        query = "SELECT step, language, code_hash FROM household, pin"
-        for step, language, unspent in database.execute(query).fetchall():
+        query = "SELECT is_set_up, step, language, code_hash FROM household, pin"
+        for is_set_up, step, language, unspent in database.execute(query).fetchall():
             connection.execute(update(pin).where(pin.c.pin_hash.is_(None)).values(code_hash=unspent))
             connection.execute(
                 update(household).where(household.c.language.is_(None)).values(language=language)
             )
-            if step:
+            if is_set_up or step:
                 connection.execute(update(household).values(is_set_up=True, step=None))
 
 

@@ -83,16 +83,21 @@ class Pin:
 
     async def voucher_for(self, browser: str, code: str) -> str:
         """Proof that this browser has shown the code. It holds for as long as the code does."""
-        stored = await self._check_code(code, self._unset().code_hash)
+        stored = self._unset().code_hash
+        code = await self._check_code(code, stored)
         with self._database.begin() as connection:
-            connection.execute(FORGIVE.where(pin.c.code_hash == stored))
+            if connection.execute(FORGIVE.where(pin.c.code_hash == stored)).rowcount:
+                with suppress(OSError):
+                    _keep_code(self._database, code, stored)
         self._tries.forgive(is_stored=True)
-        return _voucher(browser, stored)
+        return _voucher(browser, f"{code} {stored}")
 
     def honours(self, browser: str, voucher: str) -> bool:
+        """It takes the code itself to make one, since the hash is in every backup."""
         stored = self._recent().code_hash
-        return stored is not None and hmac.compare_digest(
-            voucher.encode(), _voucher(browser, stored).encode()
+        code = _kept_code(self._database, stored) if voucher else None
+        return bool(code) and hmac.compare_digest(
+            voucher.encode(), _voucher(browser, f"{code} {stored}").encode()
         )
 
     async def set_first(self, browser: str, new: str) -> None:
@@ -122,7 +127,7 @@ class Pin:
         self._tries.spend()
         if stored is None or not await asyncio.to_thread(_matches, code, stored):
             raise _not_the_code()
-        return stored
+        return code
 
     def _recent(self) -> Stored:
         if self._clock.now() - self._stored.read_at >= FRESH_SECONDS:
@@ -157,7 +162,7 @@ def reset(database: Engine) -> str:
         connection.execute(FORGIVE.values(pin_hash=None, code_hash=code_hash))
         connection.execute(delete(admitted))
         with suppress(OSError):  # then it is shown only this once
-            write_privately(_code_file(database), f"{code} {code_hash}")
+            _keep_code(database, code, code_hash)
     return code
 
 
@@ -168,15 +173,13 @@ def offer_code(database: Engine) -> str | None:
             row = connection.execute(select(pin)).one()
         if row.pin_hash:
             return None
-        with suppress(FileNotFoundError):
-            code, _, code_hash = _code_file(database).read_text(errors="replace").partition(" ")
-            if code_hash == row.code_hash:
-                return code
+        if kept := _kept_code(database, row.code_hash):
+            return kept
         code, code_hash = _new_code()
         unchanged = pin.c.pin_hash.is_(None) & (pin.c.code_hash == row.code_hash)
         with database.begin() as connection:  # which keeps others waiting until the file agrees with it
             if connection.execute(update(pin).where(unchanged).values(code_hash=code_hash)).rowcount:
-                write_privately(_code_file(database), f"{code} {code_hash}")
+                _keep_code(database, code, code_hash)
                 return code
 
 
@@ -189,8 +192,20 @@ def _code_file(database: Engine) -> Path:
     return Path(str(database.url.database)).with_name(CODE_FILE)
 
 
-def _voucher(browser: str, code_hash: str) -> str:
-    return hmac.digest(code_hash.encode(), browser.encode(), "sha256").hex()
+def _keep_code(database: Engine, code: str, code_hash: str | None) -> None:
+    write_privately(_code_file(database), f"{code} {code_hash}")
+
+
+def _kept_code(database: Engine, wanted_hash: str | None) -> str | None:
+    with suppress(FileNotFoundError):
+        code, _, code_hash = _code_file(database).read_text(errors="replace").partition(" ")
+        if code_hash == wanted_hash:
+            return code
+    return None
+
+
+def _voucher(browser: str, key: str) -> str:
+    return hmac.digest(key.encode(), browser.encode(), "sha256").hex()
 
 
 def _not_the_code() -> Refused:

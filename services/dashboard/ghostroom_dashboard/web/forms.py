@@ -29,7 +29,17 @@ def is_from_own_machine(request: HTTPConnection) -> bool:
         and is_loopback(request.client.host)
         and is_loopback(host)
         and not any(name.startswith(FORWARDING) for name in request.headers)
+        and not _is_relayed_in_silence(request)
     )
+
+
+def _is_relayed_in_silence(request: HTTPConnection) -> bool:
+    """nginx names neither visitor nor host unless told to, but `Connection` is then its own."""
+    sender = re.sub(r"^\w+://|:\d+$", "", request.headers.get("origin", "localhost")).strip("[]")
+    if not is_loopback(sender):
+        return True
+    may_be_proxied = request.scope["type"] == "http" and request.app.state.dashboard.settings.public_url
+    return bool(may_be_proxied) and request.headers.get("connection", "").lower() != "keep-alive"
 
 
 def is_cross_origin(request: HTTPConnection) -> bool:
