@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Engine, MetaData, delete, func, insert, selec
 from ghostroom_bridge.store import attempts
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.players import Players
-from ghostroom_dashboard.store import pin, players, seats
+from ghostroom_dashboard.store import household, pin, players, seats
 from ghostroom_deck.store import Store as DeckStore
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.adoption import settled
@@ -155,6 +155,8 @@ def _read_the_log(follower: ServiceName, folder: Path, data_dir: Path) -> Iterat
         with store.database.begin() as connection:
             connection.execute(update(cursor_table(MetaData())).values(position=log.head))
             nameless = _name_the_nameless(connection, log) if follower == "dashboard" else 0
+            if nameless:  # the room is in use, so its TV must not offer the first PIN to whoever sees it
+                connection.execute(update(household).values(is_set_up=True))
     yield f"Rebuilt from the log: {'the history' if follower == 'dashboard' else 'which cards were seen'}."
     if nameless:
         yield f"Without a profile: {nameless}, now called Player 1 and so on. Rename them on /admin/players."

@@ -3,7 +3,6 @@
 import sys
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import segno
 
@@ -11,7 +10,7 @@ from ghostroom_dashboard.household import Household
 from ghostroom_dashboard.pin import offer_code
 from ghostroom_ops.checkup import checked, must_hold_a_room
 from ghostroom_ops.databases import store_of
-from ghostroom_shared.network import http_url, is_loopback, room_url
+from ghostroom_shared.network import http_url, is_loopback_url, room_url
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 
@@ -47,7 +46,7 @@ def welcome(settings: Settings, offer: Offer) -> None:
     else:
         with suppress(UnicodeEncodeError):  # a terminal that cannot draw blocks still gets the address
             segno.make(link if leads_to_the_wizard else url, micro=False).terminal(compact=True, border=2)
-        if is_loopback(urlsplit(url).hostname or ""):
+        if is_loopback_url(url):
             print("\nOnly this machine can reach that address, so phones cannot join.")
         elif leads_to_the_wizard:
             print("\nScan this with a parent's phone. Open the address on the TV, on the same network.")

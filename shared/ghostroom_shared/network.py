@@ -3,6 +3,7 @@
 import errno
 import socket
 from ipaddress import IPv4Address, ip_address
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -74,6 +75,10 @@ def http_url(host: str, port: int) -> str:
 
 def local_url(settings: Settings) -> str:
     return http_url({"0.0.0.0": LOOPBACK, "::": "::1"}.get(settings.host, settings.host), settings.port)
+
+
+def is_loopback_url(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname or "")
 
 
 def is_beyond_phones(host: str, settings: Settings) -> bool:

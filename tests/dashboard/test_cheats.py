@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from ghostroom_dashboard import limits
 from ghostroom_dashboard.web.visit import COOKIE, browser_of
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import MAX_SEATS
@@ -363,6 +364,12 @@ class TestDressingSomebodyElse:
         assert tv.send(kind="dress", player=mia, age=10) is None
         tv.phone("a newcomer's", "Opa").act("dress", age=18)
         assert [each.age for each in room.dashboard.players] == [10, 18]
+
+    def test_nobody_stays_new_at_a_table_that_is_never_closed(self, room, parent, monkeypatch):
+        monkeypatch.setattr(limits, "NEW_SECONDS", 10)
+        tim = OpenPage.hosting(room, "finger").phone("tim's", "Tim")
+        room.wait(10)
+        assert "needs the PIN" in tim.send(kind="dress", player=player_of(tim), age=18)
 
     def test_not_by_wearing_their_picture(self, room, family):
         hers = room.dashboard.players.profile(family.mia).avatar

@@ -5,7 +5,7 @@ from ghostroom_dashboard.seating import KIOSK
 from ghostroom_shared import network
 from tests.support.family import ask, gather, win_a_card
 from tests.support.markup import Markup
-from tests.support.parent import PIN, Parent
+from tests.support.parent import PIN, Parent, Phone
 from tests.support.screen import OpenPage
 from tests.support.visitor import Visitor
 
@@ -50,6 +50,17 @@ def test_a_new_rooms_tv_shows_the_code_once_there_is_a_network_and_opens_no_tabl
     assert link in Markup(browser(room).get("/kiosk").text).values("href")
     room.wait(2)
     assert room.tables == {}
+
+
+def test_just_play_leads_the_parents_phone_to_the_table_that_the_tv_then_shows(room):
+    phone = Phone(room)
+    phone.post("/setup", data={"code": room.dashboard.pin.offer_code()})
+    news(room)
+    assert Phone(room).post("/setup/dismiss").headers["location"] == "/"
+    onward = phone.post("/setup/dismiss").headers["location"]
+    assert onward == f"/play/{switch_on(room).screen.table}"
+    assert Phone(room).post("/setup/dismiss").headers["location"] == onward
+    assert len(room.tables) == 1
 
 
 def test_a_browser_elsewhere_is_the_kiosk_only_with_the_pin(room):

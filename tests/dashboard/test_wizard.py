@@ -1,4 +1,3 @@
-import asyncio
 import re
 from contextlib import closing
 from functools import partial
@@ -12,22 +11,12 @@ from ghostroom_dashboard.web.visit import COOKIE, VOUCHER_COOKIE, browser_of
 from ghostroom_ops.backups import FolderSafe, is_staged
 from tests.support.backups import first_release, restored, sql, upgraded
 from tests.support.markup import Markup
-from tests.support.parent import PIN, Parent
+from tests.support.parent import PIN, Parent, Phone
 from tests.support.room import Room
 from tests.support.visitor import Visitor
 
 OWN_MACHINE = {"host": "localhost:8765", "peer": "127.0.0.1"}
 INVITATION = 'href="/setup"'
-
-
-class Phone(Visitor):
-    """The room's services answer while it waits."""
-
-    async def request(self, method, path, **how):
-        request = asyncio.create_task(super().request(method, path, **how))
-        while not (await asyncio.wait([request], timeout=0.01))[0]:
-            self.room.wait(0.05)
-        return request.result()
 
 
 def with_the_code(room):

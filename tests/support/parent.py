@@ -7,17 +7,21 @@ from tests.support.visitor import Visitor
 PIN = "2468"
 
 
-class Parent(Visitor):
-    def __init__(self, room, **how):
-        super().__init__(room, host="localhost:8765", peer="127.0.0.1", **how)
-        path = "/pin" if room.dashboard.pin.is_set else "/pin/set"
-        assert self.post(path, data={"pin": PIN, "again": PIN}).status_code == 303
+class Phone(Visitor):
+    """It has no PIN yet, but is answered in the same way."""
 
     async def request(self, method, path, **how):
         request = asyncio.create_task(super().request(method, path, **how))
         while not (await asyncio.wait([request], timeout=0.001))[0]:
             self.room.wait(0.05)
         return request.result()
+
+
+class Parent(Phone):
+    def __init__(self, room, **how):
+        super().__init__(room, host="localhost:8765", peer="127.0.0.1", **how)
+        path = "/pin" if room.dashboard.pin.is_set else "/pin/set"
+        assert self.post(path, data={"pin": PIN, "again": PIN}).status_code == 303
 
     def api(self, method, path, status=200, **how):
         """The JSON that comes back with that status."""

@@ -18,7 +18,7 @@ from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.courier import HOST
 
 FIRST_GAME = "finger"
-ON_SECONDS = 5  # it asks what to show every second
+ON_SECONDS = 15  # it asks what to show every second, but a small computer is slow to reload a page
 RETRY_SECONDS = 3
 LOOK_SECONDS = 5
 HOST_AWAY_SECONDS = 120  # longer than a phone sleeps during a dare
@@ -70,6 +70,7 @@ class Kiosk:
     def move_to(self, table: str) -> None:
         self._household.note(kiosk_table=table)
         self._host_seen_at = self._clock.now()
+        self._next_try = self._clock.now() + RETRY_SECONDS  # a new table's state may be on its way
 
     def clear_the_table(self) -> None:
         """A TV that is switched on shows how to join, and not who won last time."""

@@ -32,4 +32,5 @@ TABLES_OF_AN_ADDRESS = 20
 ABANDONED_SECONDS = 2 * 3600
 NEW_PROFILES_OF_AN_ADDRESS = Rate(40, 1 / 120)
 PROFILES = 10_000
+NEW_SECONDS = 3 * 3600  # in which a newcomer's age needs no PIN; the kiosk's table may stay open for months
 ADMITTED = 100

@@ -14,7 +14,7 @@ class Newcomers:
         self._players = players
         self._now = now
         self._rations: dict[str, Ration] = {}
-        self._first_tables: dict[str, str] = {}
+        self._arrivals: dict[str, tuple[str, float]] = {}  # where and when each first sat down
 
     def add(self, screen: Screen, name: str, guest: bool, beside: Sequence[str]) -> str:
         if sum(1 for _ in self._players) >= limits.PROFILES:
@@ -25,15 +25,16 @@ class Newcomers:
             if not self._rations.setdefault(screen.address, fresh).take():
                 raise Refused("not_allowed", "That was too many new names. Try again in two minutes.")
         player = self._players.add(name, guest, screen.language, beside)
-        self._first_tables[player] = screen.table
+        self._arrivals[player] = screen.table, self._now()
         return player
 
     def remove(self, player: str) -> None:
-        self._first_tables.pop(player, None)
+        self._arrivals.pop(player, None)
         self._players.remove(player)
 
     def is_new_at(self, table: str, player: str) -> bool:
-        return self._first_tables.get(player) == table
+        first, since = self._arrivals.get(player, (None, 0))
+        return first == table and self._now() - since < limits.NEW_SECONDS
 
     def forget(self, table: str) -> None:
-        self._first_tables = {player: first for player, first in self._first_tables.items() if first != table}
+        self._arrivals = {player: each for player, each in self._arrivals.items() if each[0] != table}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from ghostroom_dashboard.avatars import ROBOT
 from ghostroom_dashboard.players import Players
@@ -17,7 +16,7 @@ from ghostroom_shared.contracts.prompts import Choice, Choose, Pause, Vote
 from ghostroom_shared.contracts.sheets import Award
 from ghostroom_shared.contracts.tables import GameView, Setup, TableState
 from ghostroom_shared.contracts.values import Language
-from ghostroom_shared.network import is_loopback
+from ghostroom_shared.network import is_loopback_url
 
 REGULARS_OFFERED = 16
 
@@ -87,7 +86,7 @@ class Scene:
 
     @property
     def phones_can_join(self) -> bool:
-        return not is_loopback(urlsplit(self.room_url).hostname or "")
+        return not is_loopback_url(self.room_url)
 
     @property
     def is_paused(self) -> bool:

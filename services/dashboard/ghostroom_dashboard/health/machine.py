@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
-from ghostroom_shared.network import is_loopback, room_url
+from ghostroom_shared.network import is_loopback_url, room_url
 
 OLDER_THAN_GHOSTROOM = datetime(2026, 1, 1, tzinfo=UTC)
 TOLERANCE = timedelta(minutes=5)
@@ -77,7 +76,7 @@ def network(case: Case) -> Iterator[Verdict]:
     if case.settings.installed_by == "compose" and not (outlook.public_url or case.url):
         # A container knows only its own address, which no phone reaches.
         yield ok("address_of_the_tv", _("The QR code shows the address by which the TV opens the room."))
-    elif not is_loopback(urlsplit(url).hostname or ""):
+    elif not is_loopback_url(url):
         yield ok("address", _("Phones join at %(url)s.") % {"url": url})
     else:
         if outlook.public_url:

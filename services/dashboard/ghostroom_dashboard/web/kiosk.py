@@ -5,7 +5,6 @@ import hashlib
 from contextlib import suppress
 from importlib.metadata import version
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
@@ -14,7 +13,7 @@ from ghostroom_dashboard import rendering
 from ghostroom_dashboard.waiting import waiting_for
 from ghostroom_dashboard.web.visit import AT_THE_KIOSK, TABLE_COOKIE, ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.network import is_loopback
+from ghostroom_shared.network import is_loopback_url
 
 RELEASE = version("ghostroom")
 
@@ -42,7 +41,7 @@ async def kiosk(visit: ThisVisit) -> Response:
         visit.dashboard.kiosk.clear_the_table()
         response = visit.page("kiosk/table", page="tv", table=showing.table, showing=showing)
     else:
-        has_network = not is_loopback(urlsplit(showing.room_url).hostname or "")
+        has_network = not is_loopback_url(showing.room_url)
         response = visit.page("kiosk/welcome", showing=showing, has_network=has_network)
     response.set_cookie(TABLE_COOKIE, AT_THE_KIOSK, httponly=True, samesite="lax")
     return response

@@ -1,13 +1,18 @@
 """What anybody may open."""
 
-from fastapi import APIRouter, Response
+from contextlib import suppress
+
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
+from ghostroom_dashboard.kiosk import FIRST_GAME
+from ghostroom_dashboard.seating import KIOSK
 from ghostroom_dashboard.web.admin.backups import THIS_RUN
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.pin import limited_page
 from ghostroom_dashboard.web.setup.steps import STEPS
-from ghostroom_dashboard.web.visit import COOKIE_SECONDS, DISMISSED_COOKIE, VOUCHER_COOKIE, ThisVisit
+from ghostroom_dashboard.web.tables import opened_for
+from ghostroom_dashboard.web.visit import COOKIE_SECONDS, DISMISSED_COOKIE, VOUCHER_COOKIE, ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
 
 router = APIRouter()
@@ -41,12 +46,26 @@ async def show_the_code(visit: ThisVisit, form: Form) -> Response:
 @router.post("/dismiss")
 async def dismiss(visit: ThisVisit) -> Response:
     """Anybody else speaks only for their own browser, and cannot take the code off the TV."""
-    response = visit.remembered(RedirectResponse("/kiosk" if visit.is_kiosk else "/", 303))
+    response = visit.remembered(RedirectResponse(await _where_to_play(visit), 303))
     if visit.may_set_up:
         visit.dashboard.household.note(is_set_up=True, step=None)
     else:
         response.set_cookie(DISMISSED_COOKIE, "yes", max_age=COOKIE_SECONDS, samesite="lax")
     return response
+
+
+async def _where_to_play(visit: Visit) -> str:
+    """At the TV's table, if there is a TV: it would not show a game that was begun from the home page."""
+    kiosk = visit.dashboard.kiosk
+    if visit.is_kiosk:
+        return "/kiosk"
+    if kiosk.is_on and kiosk.table:
+        return f"/play/{kiosk.table.id}"
+    if kiosk.is_on and visit.may_set_up:
+        with suppress(HTTPException, Refused):  # the TV tells why there is no table
+            kiosk.move_to(table := await opened_for(visit, KIOSK, FIRST_GAME))
+            return f"/play/{table}"
+    return "/"
 
 
 @router.get("/restored")
