@@ -62,7 +62,7 @@ def get(pi, path):
 
 
 def state(pi):
-    assert get(pi, "/healthz").status_code == 200
+    assert get(pi, "/healthz").status_code == 200, pi.said("journalctl --boot --unit ghostroom --lines 40")
     return pi.said(f"readlink /opt/ghostroom/current; cat {SETTINGS}; ghostroom export games")
 
 
