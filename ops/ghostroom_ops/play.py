@@ -10,7 +10,8 @@ def play(settings: Settings) -> None:
     async def work() -> None:
         async with open_room(settings, for_devices=True) as room:
             welcome(room.settings, await asyncio.to_thread(offer_if_possible, settings))
-            print(f"Broker: {room.broker}. Data: {settings.data_dir}. Ctrl-C closes the room.", flush=True)
+            closer = "sudo systemctl stop ghostroom" if settings.installed_by == "installer" else "Ctrl-C"
+            print(f"Broker: {room.broker}. Data: {settings.data_dir}. {closer} closes the room.", flush=True)
             await forever()
 
     run(work)
