@@ -151,3 +151,20 @@ def test_a_parent_takes_over_at_any_time_and_nobody_at_another_table(room, tv):
     room.dashboard.screens.remove(host.screen)
     room.wait(2 * HOST_AWAY_SECONDS)
     assert guest.send(kind="take_over") == "This table has a host."
+
+
+def test_a_parent_whose_seat_went_to_a_new_host_gets_it_back_without_the_menu(room, tv):
+    Parent(room)
+    (admitted,) = room.dashboard.pin.reread().browsers
+    mama = tv.phone(admitted)
+    mama.press("Be the host")
+    mama.send(kind="join", name="Mama")
+    teen = tv.phone("teen", "Teen")
+    mama.act("start_game")
+    room.dashboard.screens.remove(mama.screen)
+    room.wait(HOST_AWAY_SECONDS + LOOK_SECONDS)
+    teen.press("Be the host")
+    awake = tv.phone(admitted)
+    assert "Be the host" in awake.regions["tools"]
+    awake.press("Be the host")
+    assert awake.screen.attachment.seats == (0,)
