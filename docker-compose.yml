@@ -75,11 +75,11 @@ services:
   rules:
     <<: *service
     command: [service, rules]
-    build:
+    build: &build
       context: .
       dockerfile: ops/Dockerfile
       args:
-        EXTRAS: usb${GHOSTROOM_PIPER:+,voice}
+        EXTRAS: usb${GHOSTROOM_PIPER:+,voice}${GHOSTROOM_VOICE_EN:+,voice}${GHOSTROOM_VOICE_DE:+,voice}
   deck:
     <<: *service
     command: [service, deck]
@@ -95,12 +95,14 @@ services:
     ports: ["${GHOSTROOM_HOST:-0.0.0.0}:${GHOSTROOM_PORT:-8765}:${GHOSTROOM_PORT:-8765}"]
 
   # docker compose run --rm ghostroom doctor
+  # It never builds, since what a build prints could get into a backup.
   ghostroom:
     <<: *tool
   # docker compose run --rm device-setup pad IMAGE.bin --wifi NAME --address 192.168.1.20
   device-setup:
     <<: *tool
     profiles: [usb]
+    build: *build
     entrypoint: [ghostroom, device, setup, --serial, /dev/ttyUSB0]
     devices: ["${GHOSTROOM_SERIAL:-/dev/ttyUSB0}:/dev/ttyUSB0"]
     group_add: [dialout]

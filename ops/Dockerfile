@@ -2,15 +2,16 @@
 ARG BASE=debian:trixie-slim
 
 FROM $BASE AS system
-RUN apt-get update \
+# The user comes first, or a package might take its number.
+RUN groupadd --system --gid 999 ghostroom \
+    && useradd --system --uid 999 --gid ghostroom --home-dir /tmp ghostroom \
+    && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         ca-certificates espeak-ng mosquitto python3 tzdata \
     && apt-get clean \
     && rm -r /var/lib/apt/lists \
     && ln --symbolic /usr/lib/*-linux-*/mosquitto_dynamic_security.so /usr/lib/ \
     && test -f /usr/lib/mosquitto_dynamic_security.so \
-    && groupadd --gid 10001 ghostroom \
-    && useradd --uid 10001 --gid ghostroom --home-dir /tmp --no-log-init ghostroom \
     && install --directory --owner ghostroom --group ghostroom --mode 700 /data \
     && install --directory /etc/ghostroom
 
@@ -35,8 +36,8 @@ list(map(pages.get_template, pages.list_templates()))"
 
 FROM system
 COPY --from=build /opt/ghostroom /opt/ghostroom
-COPY --chown=10001:10001 --chmod=600 ops/mosquitto.conf ops/mosquitto.acl /etc/ghostroom/
+COPY --chown=999:999 --chmod=600 ops/mosquitto.conf ops/mosquitto.acl /etc/ghostroom/
 # By number, as the volume's files have it: it must be the same in every release.
-USER 10001:10001
+USER 999:999
 ENV PATH=/opt/ghostroom/bin:/usr/sbin:/usr/bin GHOSTROOM_DATA_DIR=/data HF_HOME=/data/huggingface
 ENTRYPOINT ["ghostroom"]

@@ -1,6 +1,7 @@
 """What `docker-compose config` makes of the files, and what only local processes can show of them."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,7 +13,7 @@ from ghostroom_ops.mosquitto import access_list, config_for_devices, mosquitto_c
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK
-from tests.support.compose import FILES, PLUGIN, Processes, clone, config_of
+from tests.support.compose import FILES, IMAGES_USER, PLUGIN, Processes, clone, config_of
 from tests.support.house import PASSWORD, house_broker
 from tests.support.images import combined_bin
 from tests.support.logins import admitted, gets_in
@@ -43,7 +44,8 @@ def test_with_no_settings_mosquitto_and_the_five_services_are_checked_and_restar
 
 def test_one_image_is_built_once_never_pulled_and_run_without_privileges(tmp_path):
     everything = services(tmp_path, *WITH_TOOLS)
-    assert [name for name, each in everything.items() if "build" in each] == ["rules"]
+    builds = {name: each["build"] for name, each in everything.items() if "build" in each}
+    assert builds == dict.fromkeys(["rules", "device-setup"], builds["rules"])  # which may precede any `up`
     for each in everything.values():
         assert (each["image"], each["pull_policy"]) == ("ghostroom:local", "never")
         assert (each["read_only"], each["init"], each["cap_drop"], each.get("user")) == (
@@ -52,6 +54,12 @@ def test_one_image_is_built_once_never_pulled_and_run_without_privileges(tmp_pat
             ["ALL"],
             None,
         )
+
+
+def test_the_images_user_is_the_one_whom_existing_volumes_belong_to():
+    dockerfile = (PROJECT / "ops" / "Dockerfile").read_text()
+    numbers = re.findall(r"(?:--uid |--gid |--chown=|USER )(\d+)", dockerfile)
+    assert numbers == [str(IMAGES_USER)] * 4
 
 
 def test_only_the_pages_and_the_devices_listener_are_published(tmp_path):
@@ -79,6 +87,11 @@ def test_settings_in_dot_env_reach_every_container_and_move_the_ports(tmp_path):
         ("mosquitto", "192.168.1.20", 9000, 8767),
     }
     assert everything["rules"]["build"]["args"] == {"EXTRAS": "usb,voice"}
+
+
+@pytest.mark.parametrize("setting", ["GHOSTROOM_VOICE_EN", "GHOSTROOM_VOICE_DE"])
+def test_naming_a_voice_turns_piper_on_and_so_builds_it_in(tmp_path, setting):
+    assert services(tmp_path, **{setting: "granny"})["rules"]["build"]["args"] == {"EXTRAS": "usb,voice"}
 
 
 def test_its_mosquitto_is_set_up_like_the_one_that_play_starts():

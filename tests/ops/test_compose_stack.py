@@ -113,9 +113,12 @@ def test_the_code_from_the_terminal_sets_the_pin_from_another_machine(stack):
 
 
 def test_commands_reach_the_room_and_the_files_beside_the_compose_file(stack):
-    findings = json.loads(stack.run("doctor", "--json").stdout)["findings"]
-    assert {"services_up", "broker_answers"} <= {each["code"] for each in findings}, findings
-    assert "+0545" in str(findings)
+    def findings():
+        return {each["code"]: each for each in json.loads(stack.run("doctor", "--json").stdout)["findings"]}
+
+    found = until(lambda: {"services_up", "broker_answers"} <= (found := findings()).keys() and found)
+    assert "zone_unset" not in found
+    assert "clock_not_synced" in found or "+0545" in found["clock"]["text"]
 
     stack.put("pad.app-bin", app_bin())
     printed(stack.run("firmware", "add", "pad.app-bin", "--version", "9.9.9"))

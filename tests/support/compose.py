@@ -20,7 +20,7 @@ from tests.support.programs import needs
 
 FILES = ("docker-compose.yml", "ops/compose-house.yml")
 PLUGIN = "/usr/lib/mosquitto_dynamic_security.so"
-IMAGES_USER = 10001
+IMAGES_USER = 999  # whose the volume has been since the first release
 
 
 def without_settings():
