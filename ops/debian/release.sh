@@ -7,6 +7,13 @@ source_archive() {
         --owner 0 --group 0 --mode u=rwX,go=rX pyproject.toml README.md LICENSE firmware ops services shared
 }
 
+# A folder that has come by way of Windows or a USB stick no longer says which files are programs.
+copy_source() {
+    mkdir -p "$1"
+    source_archive | tar --extract --directory "$1"
+    (cd "$1/ops" && chmod 755 install debian/after-power-cut debian/ghostroom debian/kiosk debian/with-settings)
+}
+
 # release_name VOICE: changes with all that goes into a release, so a run that changes nothing needs no network.
 release_name() {
     version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/pyproject.toml")
@@ -23,8 +30,7 @@ build_release() {
     [ "$(free_megabytes)" -ge $megabytes ] ||
         fail "The disk has $(free_megabytes) MB free, and Ghostroom needs $megabytes; free some, and run this again."
 
-    mkdir -p "$1/source"
-    source_archive | tar --extract --directory "$1/source"
+    copy_source "$1/source"
     logged "Python could not make a virtual environment; run sudo apt install --reinstall python3-venv" \
         python3 -m venv "$1"
     logged "Could not install Ghostroom's Python packages; check the network and the date" \

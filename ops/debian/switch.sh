@@ -54,20 +54,33 @@ forget_way_back() {
 }
 
 # A new release migrates the files, and the old one refuses those. The room's own backup from before a migration
-# cannot serve here, since it is taken by the very code that may be broken. Backups and speech are large, and stay.
+# cannot serve here, since it is taken by the very code that may be broken.
 copy_data() {
-    as_room tar --create --directory "$data" --exclude ./backups --exclude ./speech --exclude ./lost+found . \
-        >"$way_back/draft.tar" &&
+    what_a_switch_changes -printf '%P\0' >"$way_back/names" &&
+        as_room tar --create --directory "$data" --null --files-from - <"$way_back/names" >"$way_back/draft.tar" &&
         sync "$way_back/draft.tar" && mv "$way_back/draft.tar" "$way_back/data.tar" && sync "$way_back"
 }
 
 # Without the copy, no new release has been started yet.
 put_data_back() {
     [ -e "$way_back/data.tar" ] || return 0
-    as_room find "$data" -mindepth 1 -maxdepth 1 ! -name backups ! -name speech ! -name lost+found \
-        -exec rm -rf {} + &&
+    what_a_switch_changes -exec rm -rf {} + &&
         as_room tar --extract --preserve-permissions --directory "$data" <"$way_back/data.tar" &&
         sync --file-system "$data"
+}
+
+# Backups and speech are large, and stay.
+what_a_switch_changes() { what_the_room_made ! -name backups ! -name speech "$@"; }
+
+# Takes find's options. A parent may keep voices in the same folder, or photos on the same disk.
+what_the_room_made() {
+    as_room find "$data/" -mindepth 1 -maxdepth 1 -uid "$(as_room id -u)" ! -name lost+found "$@"
+}
+
+remove_data() {
+    [ -d "$data" ] || return 0
+    what_the_room_made -exec rm -rf {} +
+    rmdir "$data" 2>/dev/null || echo "$data stays, since it is a disk or holds files that the room did not make."
 }
 
 activate() {

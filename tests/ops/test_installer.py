@@ -1,6 +1,8 @@
 """What of ops/install can be tried without root. ops/check-install tries the whole of it."""
 
+import os
 import re
+import shutil
 import socket
 import subprocess
 
@@ -57,6 +59,24 @@ def test_wrong_options_are_refused_before_anything_else(tmp_path, monkeypatch, o
     (tmp_path / "id").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     assert_one_sentence(run(PROJECT / "ops" / "install", *options), saying)
+
+
+def test_its_scripts_still_run_after_a_clone_on_windows(tmp_path):
+    clone, release = tmp_path / "clone", tmp_path / "release"
+    shutil.copytree(DEBIAN, clone / "ops" / "debian")
+    for file in (".gitattributes", "ops/install", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(PROJECT / file, clone / file)
+    git = [needs("git", "sudo apt install git"), "-C", clone, "-c", "core.autocrlf=true"]
+    for words in (["init"], ["add", "."], ["checkout-index", "--all", "--prefix=windows/"]):
+        assert run(*git, *words).returncode == 0
+    for folder in ("firmware", "services", "shared"):
+        (clone / "windows" / folder).mkdir()
+    copying = 'root=$0; find "$0" -type f -exec chmod -x {} +; . "$0/ops/debian/release.sh"; copy_source "$1"'
+    assert run("sh", "-euc", copying, clone / "windows", release).stderr == ""
+    for script in (PROJECT / "ops" / "install", *DEBIAN.iterdir()):
+        copy = release / script.relative_to(PROJECT)
+        assert copy.read_bytes() == script.read_bytes()
+        assert os.access(copy, os.X_OK) == copy.read_bytes().startswith(b"#!"), copy
 
 
 def exported(tmp_path, text):

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from tests.support.processes import PROJECT
+from tests.support.programs import needs
 
 # Every command that changes a file is a step, and `blow` strikes before the one whose number is given.
 MACHINE = r"""
@@ -61,8 +62,9 @@ class Machine:
         }
         return {f"opt/releases/{name}/{file}": text for file, text in files.items()}
 
-    def run(self, script, step=0, blow=""):
+    def run(self, script, step=0, blow="", within=()):
         command = [
+            *within,
             "sh",
             "-euc",
             f"step=$1 blow=$2\n{MACHINE}\n{script}",
@@ -107,6 +109,32 @@ def test_one_that_does_not_gives_way_to_the_old_one_with_the_data_as_it_was(tmp_
     assert "the room's last words" in done.stderr
     assert machine.state == OLD
     assert not (tmp_path / "opt/releases/new").exists()
+
+
+def with_a_parents_file(machine, script):
+    """Only root can give a folder away, or one who pretends to be."""
+    theirs = "command mkdir data/voices; echo granny >data/voices/de; chown -R 1234 data/voices"
+    return machine.run(f"{theirs}; {script}", within=[needs("fakeroot", "sudo apt install fakeroot")])
+
+
+def test_going_back_neither_deletes_nor_replaces_what_the_room_did_not_make(tmp_path):
+    machine = Machine(tmp_path, MIGRATE + "echo opa >data/voices/de; false")
+    assert with_a_parents_file(machine, UPGRADE).returncode == 1
+    assert machine.state == ("old", "old", "old", OLD_DATA | {"voices/de": "opa"})
+
+
+def test_purging_deletes_only_what_the_room_made(tmp_path):
+    shared, own = (Machine(tmp_path / name, MIGRATE) for name in ("shared", "own"))
+    assert "did not make" in with_a_parents_file(shared, "remove_data").stdout
+    assert shared.data == {"voices/de": "granny"}
+    assert own.run("remove_data").stdout == ""
+    assert not (own.folder / "data").exists()
+
+
+def test_a_first_install_that_fails_on_an_empty_folder_leaves_it_empty(tmp_path):
+    machine = Machine(tmp_path, MIGRATE + "false", is_installed=False)
+    assert "last words" in machine.run(f"command rm -r data/*; {UPGRADE}").stderr
+    assert machine.data == {}
 
 
 def test_a_first_install_that_fails_leaves_only_the_data_that_it_found(tmp_path):
