@@ -9,6 +9,7 @@ import typer
 
 from ghostroom_ops import backup_cli, cards_cli, export_cli, firmware_cli
 from ghostroom_ops.command_line import hide_broker_password
+from ghostroom_ops.logs import last_words
 from ghostroom_ops.options import DataDir, RoomsBroker, TopicPrefix, prepare
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
@@ -41,11 +42,11 @@ def play(
     host: Host = None,
     port: Port = None,
     broker: Broker = None,
-    topic_prefix: TopicPrefix = None,
     device_port: Annotated[
         int | None, typer.Option(help="Where real devices reach Mosquitto. Default: as at their set-up.")
     ] = None,
     data_dir: DataDir = None,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Open the room and keep it running."""
     from ghostroom_ops.play import play
@@ -68,11 +69,11 @@ def demo(
     host: Host = None,
     port: Annotated[int | None, typer.Option(help="Default: 8765, or a free one if that is taken.")] = None,
     broker: Broker = None,
-    topic_prefix: TopicPrefix = None,
     seed: Annotated[int | None, typer.Option(help="Another seed makes up another year.")] = None,
     data_dir: Annotated[
         Path | None, typer.Option(help="A new or empty folder to keep it in. Default: a temporary one.")
     ] = None,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Open a throwaway room with a made-up family, a year of their games and one in progress."""
     from ghostroom_ops.demo.showing import show
@@ -98,8 +99,8 @@ def service(
     host: Host = None,
     port: Port = None,
     broker: Broker = None,
-    topic_prefix: TopicPrefix = None,
     data_dir: DataDir = None,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Run one service in the foreground."""
     from ghostroom_ops.services import serve
@@ -121,10 +122,10 @@ def simulate(
     mistakes: Annotated[float, typer.Option(min=0, max=1, help="The chance that a bot errs.")] = 0.2,
     devices: Annotated[Literal["bots", "firmware"], typer.Option(help="What spins and grabs.")] = "bots",
     broker: Broker = None,
-    topic_prefix: TopicPrefix = None,
     data_dir: Annotated[
         Path | None, typer.Option(help="Keep the games here. Default: a temporary folder.")
     ] = None,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Let bots play whole games through the real services."""
     from ghostroom_ops.brokers import out_of_the_rooms_way
@@ -184,12 +185,12 @@ def set_up_device(
     ] = None,
     device_port: Annotated[int | None, typer.Option(help="Default: chosen once, and then kept.")] = None,
     broker: Broker = None,
-    topic_prefix: TopicPrefix = None,
     yes: Annotated[bool, typer.Option("--yes", help="Erase the board without asking.")] = False,
     data_dir: DataDir = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="No TLS for the device, though the room has it.")
     ] = False,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Erase a board over USB, and make it this room's Ghost Hand or grab-pad."""
     from ghostroom_ops.usb.set_up import Wishes, set_up
@@ -204,8 +205,8 @@ def set_up_device(
 def simulate_devices(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The loopback port of their page.")] = 8766,
     broker: RoomsBroker = None,
-    topic_prefix: TopicPrefix = None,
     data_dir: DataDir = None,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Run both devices' firmware on simulated electronics, beside a room that is open."""
     from ghostroom_ops.workbench.web import open_workbench
@@ -232,8 +233,8 @@ def main() -> None:
     try:
         app(prog_name="ghostroom")
     except Problem as problem:
-        sys.exit(str(problem))
+        sys.exit(last_words(str(problem)))
     except OSError as error:
         if not error.filename:
             raise
-        sys.exit(f"Cannot use {error.filename} ({error.strerror}).")
+        sys.exit(last_words(f"Cannot use {error.filename} ({error.strerror})."))

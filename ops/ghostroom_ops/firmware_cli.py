@@ -13,7 +13,7 @@ commands = typer.Typer(help="Update the devices over the air.", no_args_is_help=
 
 
 @commands.command("list")
-def list_all(broker: RoomsBroker = None, topic_prefix: TopicPrefix = None, data_dir: DataDir = None) -> None:
+def list_all(broker: RoomsBroker = None, data_dir: DataDir = None, topic_prefix: TopicPrefix = None) -> None:
     """The releases that the open room holds, and what each device runs."""
     from ghostroom_ops import firmware
 
@@ -30,8 +30,8 @@ def update(
     ] = None,
     wait: Annotated[bool, typer.Option(help="Show the progress and the outcome.")] = True,
     broker: RoomsBroker = None,
-    topic_prefix: TopicPrefix = None,
     data_dir: DataDir = None,
+    topic_prefix: TopicPrefix = None,
 ) -> None:
     """Update devices, each as soon as no game is on at its table."""
     from ghostroom_ops import firmware
@@ -48,7 +48,7 @@ def update(
 
 @commands.command()
 def cancel(
-    device: str, broker: RoomsBroker = None, topic_prefix: TopicPrefix = None, data_dir: DataDir = None
+    device: str, broker: RoomsBroker = None, data_dir: DataDir = None, topic_prefix: TopicPrefix = None
 ) -> None:
     """Call off an update that is waiting or downloading."""
     from ghostroom_ops import firmware

@@ -43,9 +43,18 @@ class Layout(logging.Formatter):
         text = f"{self._process}: {super().format(record)}"
         if not self._for_journal:
             return f"{self.formatTime(record, self.datefmt)} {record.levelname:7} {text}"
-        # The journal adds the time, and takes each line's level from its beginning.
-        priority = SYSLOG_PRIORITIES.get(record.levelname, SYSLOG_PRIORITIES["INFO"])
-        return "\n".join(f"<{priority}>{line}" for line in text.splitlines())
+        return _with_priority(text, record.levelname)
+
+
+def last_words(text: str) -> str:
+    """Why a command ends. Whoever asks the journal for only the troubles must find it there."""
+    return _with_priority(text, "ERROR") if goes_to_the_journal() else text
+
+
+def _with_priority(text: str, level: str) -> str:
+    """The journal adds the time, and takes each line's level from its beginning."""
+    priority = SYSLOG_PRIORITIES.get(level, SYSLOG_PRIORITIES["INFO"])
+    return "\n".join(f"<{priority}>{line}" for line in text.splitlines())
 
 
 @dataclass

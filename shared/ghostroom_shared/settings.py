@@ -11,14 +11,22 @@ from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress, checked_prefix
+from ghostroom_shared.broker_address import NOT_AN_ADDRESS, OWN_BROKERS, BrokerAddress, checked_prefix
 from ghostroom_shared.passwords import password_of
 from ghostroom_shared.problems import Problem, first_fault
 from ghostroom_shared.rights import TOOLS
 from ghostroom_shared.topics import PREFIX
 from ghostroom_shared.wrong_settings import ENV_PREFIX, trimmed, variable_of, what_fits, wrong
 
-__all__ = ["AT_HOME", "ENV_PREFIX", "OWN_BROKERS", "BrokerAddress", "Settings", "load_settings"]
+__all__ = [
+    "AT_HOME",
+    "ENV_PREFIX",
+    "NOT_AN_ADDRESS",
+    "OWN_BROKERS",
+    "BrokerAddress",
+    "Settings",
+    "load_settings",
+]
 
 TLS_FILES = ("broker_ca", "broker_cert", "broker_key")
 # On its own broker. An option that takes a room off the house's takes the environment's values with it.

@@ -166,6 +166,13 @@ def test_a_wrong_or_misspelt_setting_is_a_finding_too(tmp_path, doctor, monkeypa
     assert "did you mean GHOSTROOM_BROKER?" in visit.output
 
 
+@pytest.mark.parametrize(("how", "file"), [("compose", ".env"), ("installer", "/etc/ghostroom/settings.env")])
+def test_a_wrong_settings_remedy_names_the_file_that_holds_it(tmp_path, doctor, monkeypatch, how, file):
+    monkeypatch.setenv("GHOSTROOM_INSTALLED_BY", how)
+    monkeypatch.setenv("GHOSTROOM_LOG_LEVEL", "loud")
+    assert f"in `{file}`. Restart the room with" in doctor(tmp_path).problems["wrong_setting"]
+
+
 def test_a_closed_room_has_the_houses_brokers_tried_and_no_password_printed(
     tmp_path, mosquitto_program, doctor
 ):

@@ -24,12 +24,13 @@ for _ in range(100):
 """
 
 
-def logged(tmp_path, level, journal=None):
+def logged(tmp_path, level, journal=None, speaker=SPEAKER, status=0):
     """`journal` is the file that systemd says is its own."""
     with (tmp_path / "log").open("w") as log:
         named = (tmp_path / (journal or ".")).stat()
         environment = os.environ | {"JOURNAL_STREAM": f"{named.st_dev}:{named.st_ino}"}
-        subprocess.run([sys.executable, "-c", SPEAKER, level], stderr=log, env=environment, check=True)
+        done = subprocess.run([sys.executable, "-c", speaker, level], stderr=log, env=environment)
+    assert done.returncode == status
     return (tmp_path / "log").read_text().splitlines()
 
 
@@ -62,6 +63,12 @@ def test_the_journal_gets_levels_that_it_knows_and_no_second_time(tmp_path):
         "<3>rules: First line,",
         "<3>second line.",
     ]
+
+
+def test_why_a_command_ends_is_an_error_in_the_journal(tmp_path):
+    speaker = "import sys; from ghostroom_ops.cli import main; sys.argv[1:] = ['play', '--port=0']; main()"
+    (said,) = logged(tmp_path, "INFO", journal="log", speaker=speaker, status=1)
+    assert said.startswith("<3>A setting is wrong (port")
 
 
 @pytest.fixture

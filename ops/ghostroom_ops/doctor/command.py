@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import signal
@@ -15,11 +16,12 @@ from ghostroom_dashboard.health.findings import (
     problem,
     report_of,
 )
+from ghostroom_dashboard.health.remedies import Remedies
 from ghostroom_ops.doctor.examination import examination
 from ghostroom_ops.options import prepare
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
-from ghostroom_shared.wrong_settings import tidy_environment
+from ghostroom_shared.wrong_settings import tidy_environment, variable_of
 
 LONGEST_SECONDS = 45
 MARKS = {"ok": "ok", "hint": "hint", "problem": "PROBLEM"}
@@ -33,7 +35,7 @@ class _TooSlow(BaseException):
 def doctor(as_json: bool, **given: object) -> bool:
     """Prints the report, and says whether the room is healthy."""
     misspelt = [
-        hint("ignored_setting", warning, "Correct it where it is set, and open the room again.")
+        hint("ignored_setting", warning, f"Correct it. {_where_settings_are()}")
         for warning in tidy_environment(Settings.model_fields)
     ]
     verdicts = _verdicts(given)
@@ -50,10 +52,8 @@ def _verdicts(given: dict[str, object]) -> dict[str, list[Verdict]]:
         with _bounded():
             return examination(prepare("ghostroom", **given))
     except Problem as fault:
-        verdict = problem(
-            "wrong_setting", str(fault), "Correct that, then run this again for the other checks."
-        )
-        return {"settings": [verdict]}
+        remedy = f"Correct that. {_where_settings_are()} Then run this again for the other checks."
+        return {"settings": [problem("wrong_setting", str(fault), remedy)]}
     except OSError as error:
         verdict = problem(
             "unreadable",
@@ -67,6 +67,14 @@ def _verdicts(given: dict[str, object]) -> dict[str, list[Verdict]]:
             "The disk may be failing, or the computer overloaded. Restart it, and run this again.",
         )
     return {"disk": [verdict]}
+
+
+def _where_settings_are() -> str:
+    """Without loading them, since one may be wrong."""
+    how = os.environ.get(variable_of("installed_by"))
+    known = {"installed_by": how} if how in ("compose", "installer") else {}
+    installed = Settings.model_construct().model_copy(update=known)
+    return Remedies(installed, str).settings()
 
 
 @contextmanager
