@@ -16,13 +16,11 @@ from ghostroom_bridge.dynamic_security import (
     RESPONSE,
     admin_password,
     corrections,
-    write_seed,
 )
 from ghostroom_shared.bus import Wire
 from ghostroom_shared.clock import Clock, every
 from ghostroom_shared.contracts.values import JsonObject
 from ghostroom_shared.mqtt import MqttWire
-from ghostroom_shared.passwords import write_password_file
 from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import BrokerAddress, Settings
 from ghostroom_shared.topics import PREFIX
@@ -102,10 +100,6 @@ def has_door(settings: Settings) -> bool:
 def door_kept(around: Surroundings, passwords: Passwords) -> Iterator[None]:
     """Without a listener for devices that is the room's own to manage, a flood can only be ignored."""
     settings = around.settings
-    if settings.broker_accounts:
-        write_password_file(settings.data_dir)  # a broker in another container is waiting for it
-    if settings.device_listener:
-        write_seed(settings.data_dir, SEED)
     if not (settings.device_listener and has_door(settings)):
         around.ration_devices(lambda _: None)
         yield
