@@ -17,7 +17,7 @@ from tests.support.fuzzing import cases, compact
 pytestmark = pytest.mark.anyio
 
 CONNACK, SUBACK, PINGRESP = b"\x20\x02\0\0", b"\x90\x03\0\1\0", b"\xd0\0"
-ALWAYS_FITS = 512  # bytes of a packet; a longer one may find no room, which ends the connection
+ALWAYS_FITS = 512  # bytes of a packet; a longer one may find no room, and be lost
 BAD_LENGTHS = [b"\xff\xff\xff\x7f", b"\xff" * 5, b"\x80\x80\x80\0", b"\x80\x08", b"\x81\x08", b"\0", b"\1"]
 
 
@@ -226,10 +226,13 @@ async def test_a_peer_that_has_not_let_it_in_gives_no_orders(broker):
     assert broker.heard("status")[-1].ticket == 0
 
 
-async def test_a_retained_packet_which_comes_with_every_connection_needs_no_room(switch_on):
+@pytest.mark.parametrize("first_byte", [0x30, 0x31], ids=["fresh", "retained, so with every connection"])
+async def test_a_packet_that_finds_no_room_does_not_end_the_session(switch_on, first_byte):
     no_large_hole = f"""
+import builtins
 from asyncio import StreamReader as Stream
 Stream.readexactly = lambda s, n, read=Stream.readexactly: read(s, n) if n <= {ALWAYS_FITS} else bytes(2**20)
+builtins.bytearray = lambda n=0, real=bytearray: real(2**20 if type(n) is int and 900 < n < 1024 else n)
 """
     with closing(FalseBroker()) as broker:
         settings = {"broker_port": broker.server.getsockname()[1]}
@@ -237,6 +240,6 @@ Stream.readexactly = lambda s, n, read=Stream.readexactly: read(s, n) if n <= {A
         broker.device = pad.device
         await broker.pick_up()
 
-        await broker.say(CONNACK, SUBACK, publish(b"x" * 1000, first_byte=0x31), probe(1))
+        await broker.say(CONNACK, SUBACK, publish(b"x" * 950, first_byte=first_byte), probe(1))
 
         assert len(broker.heard("echo")) == 1

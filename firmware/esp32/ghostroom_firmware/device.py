@@ -93,7 +93,7 @@ class Device:
     def send_encoded(self, pieces: "list[bytes]") -> None:
         self._link.send(pieces)
 
-    def _hear(self, payload: bytes) -> None:
+    def _hear(self, payload: bytearray) -> None:
         order = orders.read(payload, self.boot)
         if order is None:
             return

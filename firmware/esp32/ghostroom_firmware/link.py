@@ -48,7 +48,7 @@ class Link:
         self,
         boot: str,
         on_ready: "Callable[[], None]",
-        on_payload: "Callable[[bytes], None]",
+        on_payload: "Callable[[bytearray], None]",
         is_busy: "Callable[[], bool]",
     ) -> None:
         def ready() -> None:
@@ -82,7 +82,7 @@ class Link:
             await session.run(found[0][-1], hello, self._tls)
         except mqtt.Refused:
             self._enter(REFUSED)
-        except (OSError, EOFError, MemoryError):  # the last: a packet found no room, and its rest is unread
+        except (OSError, EOFError, MemoryError):  # the last may leave a packet half read
             self._enter(NO_BROKER)
         finally:
             self._session = None

@@ -31,7 +31,7 @@ class Refused(Exception):
 
 class Session:
     def __init__(
-        self, topic: str, on_ready: "Callable[[], None]", on_payload: "Callable[[bytes], None]"
+        self, topic: str, on_ready: "Callable[[], None]", on_payload: "Callable[[bytearray], None]"
     ) -> None:
         self.ready = False
         self.is_let_in = False
@@ -89,16 +89,21 @@ class Session:
         while True:
             first_byte = (await stream.readexactly(1))[0]
             length = await _read_length(stream)
-            # A retained one comes with every connection, so it must never end one for want of room.
-            if length <= LARGEST_PACKET and not first_byte & packets.RETAINED:
-                self._take(first_byte, await stream.readexactly(length))
-            else:
-                while length:
-                    length -= len(await stream.readexactly(min(length, 128)))  # fits any hole in the heap
+            try:
+                body = bytearray(length) if length <= LARGEST_PACKET else None
+            except MemoryError:  # it is lost like any other, and the session goes on
+                body = None
+            for at in range(0, length, 128):  # pieces that fit any hole in the heap
+                piece = await stream.readexactly(min(length - at, 128))
+                if body is not None:
+                    body[at : at + 128] = piece
+            if body is not None:
+                self._take(first_byte, body)
+            body = None  # or it would be in the next one's way
             if self.ready:  # or a peer that talks and never lets us in would hold us for good
                 self._quiet_s = 0
 
-    def _take(self, first_byte: int, body: bytes) -> None:
+    def _take(self, first_byte: int, body: bytearray) -> None:
         if first_byte == packets.CONNACK and not self.is_let_in:
             if body[1:] != b"\x00":
                 raise Refused
@@ -110,7 +115,8 @@ class Session:
             self.ready = True
             self._on_ready()
         elif first_byte == packets.PUBLISH and self.is_let_in:  # with no flag set, so not a retained one
-            self._on_payload(body[2 + int.from_bytes(body[:2], "big") :])
+            body[: 2 + int.from_bytes(body[:2], "big")] = b""  # the topic; a copy of the rest might not fit
+            self._on_payload(body)
 
 
 def _dial(connection: socket.socket, address: "Any") -> None:

@@ -13,18 +13,29 @@ _COUNT = (0, 2**53 - 1)
 _STAMP = (1 - 2**53, 2**53 - 1)
 _ID = "^[A-Za-z0-9_-]+$"
 
-# A pair is a range of whole numbers.
-_FIELDS: "dict[str, dict[str, Any]]" = {
-    "probe": {"number": _COUNT},
-    "welcome": {"paired": bool},
-    "turn": {"ticket": _COUNT, "expires_at": _STAMP, "angle": (0, 4095), "turns": (2, 4)},
-    "self_test": {"ticket": _COUNT, "expires_at": _STAMP},
-    "halt": {"ticket": _COUNT},
-    "arm": {"race": _ID, "flip_at": _STAMP},
-    "close": {"race": _ID},
-    "offer": {"counter": _COUNT, "manifest_size": _COUNT, "signature": str},
-    "chunk": {"counter": _COUNT, "offset": _COUNT, "data": str},
-    "install": {"counter": _COUNT},
+# Not a dictionary for each kind, since those take half a KB more of the heap.
+_FIELDS = {
+    "probe": "number",
+    "welcome": "paired",
+    "turn": "ticket expires_at angle turns",
+    "self_test": "ticket expires_at",
+    "halt": "ticket",
+    "arm": "race flip_at",
+    "close": "race",
+    "offer": "counter manifest_size signature",
+    "chunk": "counter offset data",
+    "install": "counter",
+}
+# A pair is a range of whole numbers. Every other field is a count.
+_ALLOWED: "dict[str, Any]" = {
+    "paired": bool,
+    "expires_at": _STAMP,
+    "flip_at": _STAMP,
+    "angle": (0, 4095),
+    "turns": (2, 4),
+    "race": _ID,
+    "signature": str,
+    "data": str,
 }
 
 _MOST_BRACKETS = 16  # each costs the heap a list or a dictionary
@@ -32,7 +43,7 @@ _SCALAR = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|true|false|null")
 _GRAMMAR = (("kv", "p"), ("p,p", "p"), ("{p}", "v"), ("{}", "v"), ("[v,v", "[v"), ("[v]", "v"), ("[]", "v"))
 
 
-def read(payload: bytes, boot: str) -> "Message | None":
+def read(payload: "bytes | bytearray", boot: str) -> "Message | None":
     try:
         text = payload.decode()
         if text.count("[") + text.count("{") > _MOST_BRACKETS:
@@ -47,8 +58,8 @@ def read(payload: bytes, boot: str) -> "Message | None":
         return None
     if kind != "probe" and message.get("boot") != boot:
         return None
-    for name, allowed in _FIELDS[kind].items():
-        if not _fits(message.get(name), allowed):
+    for name in _FIELDS[kind].split():
+        if not _fits(message.get(name), _ALLOWED.get(name, _COUNT)):
             return None
     return message
 

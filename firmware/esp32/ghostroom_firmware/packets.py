@@ -5,7 +5,6 @@ import struct
 CONNACK = 0x20
 PUBLISH = 0x30
 SUBACK = 0x90
-RETAINED = 0x01  # a flag in the first byte
 PING = b"\xc0\x00"
 
 _CLEAN_SESSION = 0x02
