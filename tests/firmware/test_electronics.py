@@ -19,7 +19,7 @@ from board.power import wire_up
 wire_up().allowed_until = 1 << 60
 import network, sys, time
 sys.path.insert(0, "slot_a")
-from machine import *
+from machine import ADC, I2C, PWM, SPI, WDT, Pin, Timer
 from board.chip import chip
 wlan = network.WLAN(network.WLAN.IF_STA)
 """

@@ -12,7 +12,10 @@ _FIRST_INPUT_ONLY = 34
 
 
 def __getattr__(name: str) -> object:
-    """The real classes take none of the heap, so these take it only from a device that uses them."""
+    """The real classes take none of the heap, so these take it only from a device that uses them.
+
+    They must be imported by name: `import *` misses them.
+    """
     if name in ("ADC", "I2C"):
         part = "sensing"
     elif name in ("SPI", "Timer"):
