@@ -11,12 +11,12 @@ from pathlib import Path
 from ghostroom_ops.backups import FolderSafe, opened
 from ghostroom_ops.backups.adoption import is_staged, settled
 from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.databases import FOLLOWERS, JOURNALS, file_of, files_in
+from ghostroom_ops.databases import JOURNALS, file_of, files_in
 from ghostroom_ops.folder_marks import has_format, is_awaited, mark_format, must_know_format
 from ghostroom_ops.folders import move
 from ghostroom_ops.soundness import Depth, Finding, examine, follows_the_log, position_in
 from ghostroom_ops.spare_room import find_room, waits_for_room
-from ghostroom_shared.contracts.values import SERVICES, ServiceName
+from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
 from ghostroom_shared.disk import DiskTrouble, damage_note
 from ghostroom_shared.problems import Problem
 

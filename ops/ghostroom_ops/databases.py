@@ -14,7 +14,6 @@ from ghostroom_shared.storage import revisions
 
 T = TypeVar("T")
 
-FOLLOWERS: tuple[ServiceName, ...] = ("deck", "scoring", "dashboard")
 JOURNALS = ("-wal", "-shm", "-journal")
 
 

@@ -11,13 +11,13 @@ from ghostroom_ops.backups import is_staged
 from ghostroom_ops.checkup import checked
 from ghostroom_ops.databases import store_of
 from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
-from ghostroom_shared.network import listen
+from ghostroom_shared.network import DEVICE_PORT_FILE, listen
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import OWN_BROKERS, Settings
 
 log = logging.getLogger(__name__)
 
-SAVED_FILE = "device.port"
+SAVED_FILE = DEVICE_PORT_FILE
 OPEN_FILE = "device.port.open"  # while the room listens on one
 # Not MQTT's own 1883: installing Mosquitto usually starts a broker there.
 CANDIDATES = range(8767, 8867)

@@ -24,13 +24,13 @@ from ghostroom_ops.backups.rotation import kept_in
 from ghostroom_ops.backups.wording import for_the_terminal
 from ghostroom_ops.checkup import faults_in, misfits_in, must_hold_a_room, refusal, set_aside
 from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.databases import FOLLOWERS, JOURNALS, damage_notes_in, file_of, store_of
+from ghostroom_ops.databases import JOURNALS, damage_notes_in, file_of, store_of
 from ghostroom_ops.folder_marks import must_know_format
 from ghostroom_ops.folders import flush, move, refusing_faults_of_the_disk, scratch
 from ghostroom_ops.soundness import follows_the_log
 from ghostroom_rules.store import Store as Log
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.values import SERVICES, ServiceName
+from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
 from ghostroom_shared.disk import damage_note
 from ghostroom_shared.follower import cursor_table
 

@@ -46,10 +46,14 @@ async def open_room(settings: Settings, for_devices: bool = False) -> AsyncItera
                 yield Room(settings, description)
 
 
+def status_of(page: str, settings: Settings, seconds: float) -> int:
+    with closing(HTTPConnection(local_url(settings).removeprefix("http://"), timeout=seconds)) as dashboard:
+        dashboard.request("GET", page)
+        return dashboard.getresponse().status
+
+
 def _is_healthy(settings: Settings) -> bool:
     try:
-        with closing(HTTPConnection(local_url(settings).removeprefix("http://"), timeout=1)) as dashboard:
-            dashboard.request("GET", "/healthz")
-            return dashboard.getresponse().status == 200
+        return status_of("/healthz", settings, seconds=1) == 200
     except (OSError, HTTPException):
         return False

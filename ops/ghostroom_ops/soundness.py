@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 from ghostroom_ops.databases import (
-    FOLLOWERS,
     file_of,
     only_value,
     reading,
@@ -15,7 +14,7 @@ from ghostroom_ops.databases import (
     revisions_of,
     tables_in,
 )
-from ghostroom_shared.contracts.values import ServiceName
+from ghostroom_shared.contracts.values import FOLLOWERS, ServiceName
 from ghostroom_shared.disk import damage_note, trouble_in
 
 SMALL_BYTES = 8 * 2**20  # a start has time to read that much

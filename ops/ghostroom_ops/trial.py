@@ -1,11 +1,11 @@
 """What ops/install asks of a release: first whether it can start, and then whether it works."""
 
 import sys
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPException
 
+from ghostroom_ops.room import status_of
 from ghostroom_shared.broker_check import check_broker
-from ghostroom_shared.network import free_port, listen, local_url
+from ghostroom_shared.network import free_port, listen
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings, load_settings
 
@@ -24,10 +24,7 @@ def try_settings(settings: Settings, status: str) -> None:
 def try_pages(settings: Settings) -> None:
     for page in PAGES:
         try:
-            address = local_url(settings).removeprefix("http://")
-            with closing(HTTPConnection(address, timeout=PAGE_SECONDS)) as room:
-                room.request("GET", page)
-                status = room.getresponse().status
+            status = status_of(page, settings, PAGE_SECONDS)
         except (OSError, HTTPException) as error:
             raise Problem(f"The room's page {page} does not answer ({error}).") from None
         if status >= 400:

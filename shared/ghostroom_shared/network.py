@@ -11,6 +11,7 @@ from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 
 LOOPBACK = "127.0.0.1"
+DEVICE_PORT_FILE = "device.port"  # in the data folder: the port that devices were told at their set-up
 # Containers, virtual machines and VPNs: their addresses look private, but no phone in the house is on them.
 VIRTUAL_INTERFACES = (
     "docker",

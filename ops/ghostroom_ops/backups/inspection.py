@@ -5,7 +5,6 @@ from importlib import import_module
 from pathlib import Path
 
 from ghostroom_ops.databases import (
-    FOLLOWERS,
     Flaw,
     blaming,
     file_of,
@@ -17,7 +16,7 @@ from ghostroom_ops.databases import (
 )
 from ghostroom_ops.soundness import examine, follows_the_log
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.values import SERVICES, Count, ServiceName, Value
+from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, Count, ServiceName, Value
 
 CODE_IN_THE_SCHEMA = """
     SELECT 1 FROM sqlite_master AS each WHERE CASE

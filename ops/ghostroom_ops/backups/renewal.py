@@ -18,12 +18,12 @@ from ghostroom_dashboard.household import Household
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import admitted, household, pin
 from ghostroom_deck.library import Library
-from ghostroom_ops.databases import FOLLOWERS, Flaw, file_of, reading, store_of
+from ghostroom_ops.databases import Flaw, file_of, reading, store_of
 from ghostroom_ops.folders import is_lack_of_space
 from ghostroom_ops.soundness import position_in
 from ghostroom_rules.service import PAGE_SIZE
 from ghostroom_rules.store import room
-from ghostroom_shared.contracts.values import ServiceName
+from ghostroom_shared.contracts.values import FOLLOWERS, ServiceName
 
 _migrating = Lock()  # Alembic keeps its connection in a global
 

@@ -6,7 +6,6 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ghostroom_dashboard.health.services import FOLLOWERS
 from ghostroom_dashboard.health.watch import TRIPS, Watch
 from ghostroom_ops.brokers import ADDRESS_FILE
 from ghostroom_shared import topics
@@ -14,7 +13,7 @@ from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock, LoopClock
 from ghostroom_shared.contracts.inventory import Inventory
 from ghostroom_shared.contracts.presence import Presence
-from ghostroom_shared.contracts.values import SERVICES
+from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.open_tables import OpenTables
 from ghostroom_shared.passwords import FOLDER

@@ -12,6 +12,7 @@ Model = Literal["hand", "pad"]
 Language = Literal["en", "de"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
+FOLLOWERS: tuple[ServiceName, ...] = ("deck", "scoring", "dashboard")  # of the log
 
 # Ids end up in topics and URLs, so they can hold no separator and no wildcard.
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]

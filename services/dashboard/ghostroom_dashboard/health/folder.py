@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-DEVICE_PORT_FILE = "device.port"
+from ghostroom_shared.network import DEVICE_PORT_FILE
+
 LATEST_GAMES = "SELECT started FROM games ORDER BY rowid DESC LIMIT 200"  # of the dashboard's file
 
 

@@ -6,9 +6,8 @@ from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
 from ghostroom_dashboard.health.watch import RESTART_SECONDS, Watch
 from ghostroom_dashboard.languages import translatable
-from ghostroom_shared.contracts.values import SERVICES, ServiceName
+from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
 
-FOLLOWERS: tuple[ServiceName, ...] = ("deck", "scoring", "dashboard")
 TOO_MANY_RESTARTS = 3
 SLOW_SECONDS = 0.1  # a move takes four trips, and a child notices half a second
 
