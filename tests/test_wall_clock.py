@@ -13,7 +13,7 @@ import pytest
 
 from ghostroom_dashboard.card_files import read_cards, write_xlsx
 from ghostroom_dashboard.speech.recordings import Recordings
-from ghostroom_ops.release_files import build
+from ghostroom_ops.releases.release_files import build
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.drafts import Draft

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from ghostroom_ops import backup_cli, cards_cli, export_cli, firmware_cli
-from ghostroom_ops.command_line import hide_broker_password
-from ghostroom_ops.logs import last_words
-from ghostroom_ops.options import DataDir, RoomsBroker, TopicPrefix, prepare
+from ghostroom_ops.commands import backups, cards, export, firmware
+from ghostroom_ops.commands.arguments import hide_broker_password
+from ghostroom_ops.commands.options import DataDir, RoomsBroker, TopicPrefix, prepare
+from ghostroom_ops.running.logs import last_words
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Model, ServiceName
 from ghostroom_shared.problems import Problem
 
@@ -21,14 +21,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(export_cli.commands, name="export")
+app.add_typer(export.commands, name="export")
 device = typer.Typer(help="The Ghost Hand and the grab-pad.", no_args_is_help=True)
 app.add_typer(device, name="device")
-app.add_typer(firmware_cli.commands, name="firmware")
-app.add_typer(cards_cli.commands, name="cards")
-app.command()(backup_cli.backup)
-app.command()(backup_cli.restore)
-app.command()(backup_cli.repair)
+app.add_typer(firmware.commands, name="firmware")
+app.add_typer(cards.commands, name="cards")
+app.command()(backups.backup)
+app.command()(backups.restore)
+app.command()(backups.repair)
 
 Host = Annotated[str | None, typer.Option(help="The address to serve the pages on. Default: all of them.")]
 Port = Annotated[int | None, typer.Option(help="The port to serve the pages on. Default: 8765.")]
@@ -49,7 +49,7 @@ def play(
     topic_prefix: TopicPrefix = None,
 ) -> None:
     """Open the room and keep it running."""
-    from ghostroom_ops.play import play
+    from ghostroom_ops.running.play import play
 
     play(
         prepare(
@@ -103,7 +103,7 @@ def service(
     topic_prefix: TopicPrefix = None,
 ) -> None:
     """Run one service in the foreground."""
-    from ghostroom_ops.services import serve
+    from ghostroom_ops.running.services import serve
 
     serve(
         name, prepare(name, host=host, port=port, broker=broker, topic_prefix=topic_prefix, data_dir=data_dir)
@@ -128,8 +128,8 @@ def simulate(
     topic_prefix: TopicPrefix = None,
 ) -> None:
     """Let bots play whole games through the real services."""
-    from ghostroom_ops.brokers import out_of_the_rooms_way
-    from ghostroom_ops.simulation import Plan, simulate
+    from ghostroom_ops.brokers.choice import out_of_the_rooms_way
+    from ghostroom_ops.simulation.playing import Plan, simulate
 
     plan = Plan(game, advanced, players, games, mistakes, firmware=devices == "firmware")
     settings = prepare("ghostroom", broker=broker, topic_prefix=topic_prefix, seed=seed, home_assistant="off")
@@ -157,7 +157,7 @@ def doctor(
 def pin(data_dir: DataDir = None) -> None:
     """Take away the parent's PIN, and print a one-time code that sets a new one. The room may be running."""
     from ghostroom_dashboard.pin import reset
-    from ghostroom_ops.stored import database_of
+    from ghostroom_ops.data_folder.stored import database_of
 
     with database_of("dashboard", prepare("ghostroom", data_dir=data_dir).data_dir) as database:
         code = reset(database)
@@ -168,7 +168,7 @@ def pin(data_dir: DataDir = None) -> None:
 @app.command()
 def welcome(host: Host = None, port: Port = None, data_dir: DataDir = None) -> None:
     """Print the room's address and, while it has no PIN, the link that sets it up. Safe at any time."""
-    from ghostroom_ops.welcome import offer_of, welcome
+    from ghostroom_ops.running.welcome import offer_of, welcome
 
     settings = prepare("ghostroom", host=host, port=port, data_dir=data_dir)
     welcome(settings, offer_of(settings))
@@ -216,14 +216,14 @@ def simulate_devices(
 
 @app.command(hidden=True)
 def embedded_broker(port: int) -> None:
-    from ghostroom_ops.embedded_broker import serve
+    from ghostroom_ops.brokers.embedded import serve
 
     serve(port)
 
 
 @app.command(hidden=True)
 def mosquitto(config: Path) -> None:
-    from ghostroom_ops.mosquitto import become_mosquitto
+    from ghostroom_ops.brokers.mosquitto import become_mosquitto
 
     become_mosquitto(config, prepare("mosquitto"))
 

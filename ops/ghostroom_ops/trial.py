@@ -3,7 +3,7 @@
 import sys
 from http.client import HTTPException
 
-from ghostroom_ops.room import status_of
+from ghostroom_ops.running.room import status_of
 from ghostroom_shared.broker_check import check_broker
 from ghostroom_shared.network import free_port, listen
 from ghostroom_shared.problems import Problem

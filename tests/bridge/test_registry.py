@@ -2,7 +2,7 @@
 
 import pytest
 
-from ghostroom_bridge.registry import MAX_UNITS
+from ghostroom_bridge.units.registry import MAX_UNITS
 from ghostroom_shared import topics
 from ghostroom_shared.contracts import hardware
 from ghostroom_shared.contracts.commands import CloseTable, PauseGame, StartGame, StopGame

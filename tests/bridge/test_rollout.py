@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from ghostroom_bridge.release import built_in
-from ghostroom_bridge.shelf import Shelf
 from ghostroom_bridge.store import Store
+from ghostroom_bridge.updates.release import built_in
+from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import PauseGame, StartGame, StopGame
 from ghostroom_shared.contracts.inventory import CancelUpdate, Forget, Pair, Update

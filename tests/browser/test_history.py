@@ -3,8 +3,8 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_ops.demo.past import fill
-from ghostroom_ops.stored import stored_history
 from tests.support.easel import Easel
 from tests.support.pages import GRAB, button, unlock
 from tests.support.past import in_berlin

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from ghostroom_bridge.release import built_in
-from ghostroom_bridge.shelf import Shelf
 from ghostroom_bridge.store import Store
+from ghostroom_bridge.updates.release import built_in
+from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_dashboard.rendering import macros
 from ghostroom_dashboard.update_words import REASONS
 from ghostroom_dashboard.viewer import Viewer

@@ -8,7 +8,7 @@ from itertools import pairwise
 import psutil
 import pytest
 
-from ghostroom_bridge.aim import apart
+from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.electronics.air import CONNACK, PINGRESP, SUBACK
 from ghostroom_ops.electronics.interpreter import ROOMY, TICKS_WRAP, World
 from ghostroom_shared.broker_address import LONGEST_PREFIX

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from ghostroom_bridge.aim import apart
+from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.electronics.flash import fill_flash
 from ghostroom_ops.electronics.interpreter import Board, find_micropython, interpreter
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.hardware import Button, Status, Turned, Welcome
 from ghostroom_shared.problems import Problem
 from tests.support.firmware import PATIENCE, SECOND

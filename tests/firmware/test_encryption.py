@@ -6,10 +6,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
 
-from ghostroom_bridge.aim import apart
+from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.electronics.interpreter import Memory
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.hardware import Status, Welcome
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.settings import BrokerAddress

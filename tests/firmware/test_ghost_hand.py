@@ -1,6 +1,6 @@
 import pytest
 
-from ghostroom_bridge.aim import apart
+from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.electronics.interpreter import TICKS_WRAP, World
 from ghostroom_shared.contracts.hardware import FULL_TURN, Halt, Status, Turned
 from tests.support.firmware import MS, SECOND

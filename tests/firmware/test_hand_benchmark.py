@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from ghostroom_bridge.aim import aim_at, draw_seat, nearest_seat
+from ghostroom_bridge.spins.aim import aim_at, draw_seat, nearest_seat
 from ghostroom_ops.benchmarks.evenness import chi_square_tail, p_of_even
 from ghostroom_ops.benchmarks.hand import Stop, judge, measure
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from ghostroom_ops.benchmarks import journal, power_cuts
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 
 pytestmark = pytest.mark.anyio
 

@@ -4,10 +4,10 @@ from itertools import count
 
 import pytest
 
-from ghostroom_bridge.aim import apart
+from ghostroom_bridge.spins.aim import apart
 from ghostroom_firmware import VERSION
 from ghostroom_ops.electronics.interpreter import World
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.updates import Fetch, Install
 from tests.support.updates import NEW, Attempt, key, release
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ghostroom_bridge.release import Release
+from ghostroom_bridge.updates.release import Release
 from ghostroom_firmware import VERSION, reasons
 from ghostroom_ops.electronics.bootloader import PARTITION_BYTES, app_image
 from ghostroom_ops.electronics.interpreter import World

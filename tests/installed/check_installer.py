@@ -77,7 +77,7 @@ def a_spoken_line(pi):
 
 def break_the_clone(pi, then):
     pi.clone()
-    pi.write(f"{CLONE}/ops/ghostroom_ops/play.py", BROKEN + then)
+    pi.write(f"{CLONE}/ops/ghostroom_ops/running/play.py", BROKEN + then)
 
 
 def test_it_installs_from_nothing_and_leaves_no_idle_broker(pi):
@@ -117,7 +117,7 @@ def test_the_hardened_room_speaks_reads_a_workbook_and_lets_a_device_in(pi):
 
     port = free_port()
     enrol = (
-        "import pathlib, ghostroom_ops.device_port as d; folder = pathlib.Path.home()\n"
+        "import pathlib, ghostroom_ops.brokers.device_port as d; folder = pathlib.Path.home()\n"
         f"(folder / d.SAVED_FILE).write_text('{port}')\n"
         "with d.bridge_store(folder) as store: d.Accounts(store.database).enrol('pad-1', 'pad', 'x' * 32)"
     )

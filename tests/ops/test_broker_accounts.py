@@ -7,8 +7,8 @@ from itertools import product
 
 import pytest
 
-from ghostroom_ops.brokers import broker_for
-from ghostroom_ops.mosquitto import CONNECTIONS, QUEUED_MESSAGES, mosquitto_command
+from ghostroom_ops.brokers.choice import broker_for
+from ghostroom_ops.brokers.mosquitto import CONNECTIONS, QUEUED_MESSAGES, mosquitto_command
 from ghostroom_shared import topics
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.passwords import FOLDER, password_of

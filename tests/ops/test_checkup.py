@@ -9,15 +9,15 @@ import httpx
 import pytest
 
 from ghostroom_deck.library import Library
-from ghostroom_ops import soundness
 from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.backups.automatic import Automatic
 from ghostroom_ops.backups.commands import back_up
-from ghostroom_ops.checkup import checked, note_damage
-from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.folder_marks import mark_format, mark_made
-from ghostroom_ops.repair import repair
-from ghostroom_ops.stored import database_of, stored_history
+from ghostroom_ops.data_folder import soundness
+from ghostroom_ops.data_folder.checkup import checked, note_damage
+from ghostroom_ops.data_folder.locks import sole_use
+from ghostroom_ops.data_folder.marks import mark_format, mark_made
+from ghostroom_ops.data_folder.repair import repair
+from ghostroom_ops.data_folder.stored import database_of, stored_history
 from ghostroom_rules.store import Store as Log
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES

@@ -11,7 +11,7 @@ import pytest
 from ghostroom_ops.demo.past import fill
 from ghostroom_ops.demo.showing import GAMES
 from ghostroom_ops.demo.tonight import TABLE, Tonight
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.contracts.commands import CloseTable, Gather, StandUp, StopGame
 from ghostroom_shared.network import LOOPBACK, free_port
 from tests.support.processes import OpenRoom, assert_one_sentence, ghostroom, is_alive, running, until

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from ghostroom_bridge.doorkeeper import SHUT_OUT_SECONDS, Doorkeeper
-from ghostroom_bridge.dynamic_security import ADMIN, CONTROL, RESPONSE, admin_password
-from ghostroom_ops.device_port import SAVED_FILE
+from ghostroom_bridge.devices.doorkeeper import SHUT_OUT_SECONDS, Doorkeeper
+from ghostroom_bridge.devices.dynamic_security import ADMIN, CONTROL, RESPONSE, admin_password
+from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.hardware import Status
 from ghostroom_shared.contracts.inventory import Forget, UnitCommand

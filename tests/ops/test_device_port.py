@@ -6,9 +6,9 @@ from subprocess import PIPE
 import psutil
 import pytest
 
-from ghostroom_ops.device_port import SAVED_FILE, with_saved_port
-from ghostroom_ops.mosquitto import find_plugin
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.brokers.device_port import SAVED_FILE, with_saved_port
+from ghostroom_ops.brokers.mosquitto import find_plugin
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings

@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from ghostroom_dashboard.health import watch
+from ghostroom_ops.data_folder.marks import mark_format
 from ghostroom_ops.doctor import command
-from ghostroom_ops.folder_marks import mark_format
 from ghostroom_shared import broker_check
 from ghostroom_shared.network import LOOPBACK, free_port, listen
 from tests.support.backups import listing, scribble, sql

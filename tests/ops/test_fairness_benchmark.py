@@ -6,7 +6,7 @@ from statistics import median
 
 import pytest
 
-from ghostroom_bridge import device_clock
+from ghostroom_bridge.devices import device_clock
 from ghostroom_ops.benchmarks.congestion import Link, SimulatedClock
 from ghostroom_ops.benchmarks.fairness import measure, run
 

@@ -3,8 +3,8 @@
 import os
 import resource
 
-from ghostroom_ops import spare_room
-from ghostroom_ops.spare_room import keep_spare, waits_for_room
+from ghostroom_ops.data_folder import spare_room
+from ghostroom_ops.data_folder.spare_room import keep_spare, waits_for_room
 from tests.support.disk import full_disk
 from tests.support.processes import ghostroom_play, until
 from tests.support.socket_player import SocketPlayer

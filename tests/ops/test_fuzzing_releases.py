@@ -10,11 +10,11 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile
 
 import pytest
 
-from ghostroom_bridge.parcel import Parcel
-from ghostroom_bridge.release import Release
+from ghostroom_bridge.updates.parcel import Parcel
+from ghostroom_bridge.updates.release import Release
 from ghostroom_firmware.updater.manifest import Manifest
-from ghostroom_ops.esp_images import read_image
-from ghostroom_ops.release_files import INDEX, LARGEST_FILE, read_release
+from ghostroom_ops.releases.esp_images import read_image
+from ghostroom_ops.releases.release_files import INDEX, LARGEST_FILE, read_release
 from ghostroom_shared.contracts.updates import Fetch
 from ghostroom_shared.problems import Problem
 from tests.support.fuzzing import BYTES, TEXTS, cases, compact

@@ -7,7 +7,7 @@ import pytest
 from ghostroom_ops.benchmarks.history import measure, unvisited
 from ghostroom_ops.benchmarks.long_past import play_a_year, store_years
 from ghostroom_ops.benchmarks.sitemap import explore
-from ghostroom_ops.stored import stored_history
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_shared.problems import Problem
 
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 import pytest
 
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.dialling import client_for
 from ghostroom_shared.network import LOOPBACK, free_port
 from tests.support.house import PREFIXES, built_house

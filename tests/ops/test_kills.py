@@ -12,7 +12,7 @@ import pytest
 from ghostroom_ops.benchmarks.faults.kills import EVERYTHING, VICTIMS, Blow, findings, play_through
 from ghostroom_ops.benchmarks.faults.kills_audit import audit
 from ghostroom_ops.benchmarks.faults.kills_room import DoomedRoom
-from ghostroom_ops.supervisor import supervised
+from ghostroom_ops.running.supervisor import supervised
 from ghostroom_rules.store import Store
 from tests.support.processes import exported, ghostroom_play, is_alive, until
 from tests.support.screen import Reading

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from ghostroom_ops.logs import REPEATS, Repeats
+from ghostroom_ops.running.logs import REPEATS, Repeats
 from ghostroom_shared.contracts.commands import OpenTable, PauseGame
 from ghostroom_shared.contracts.tables import Setup
 from tests.support.network import FakeClock
@@ -14,7 +14,7 @@ from tests.support.unit import Voice
 
 SPEAKER = """
 import logging, sys
-from ghostroom_ops.logs import start_logging
+from ghostroom_ops.running.logs import start_logging
 start_logging("rules", sys.argv[1])
 for name in "ghostroom_rules", "uvicorn":
     for level in "DEBUG", "INFO", "WARNING":

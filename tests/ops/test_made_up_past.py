@@ -5,9 +5,9 @@ from shutil import copy, copytree
 
 import pytest
 
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_ops.demo.evenings import calendar
 from ghostroom_ops.demo.past import fill
-from ghostroom_ops.stored import stored_history
 from ghostroom_shared.contracts.presets import PRESETS, preset_of
 from ghostroom_shared.problems import Problem
 from tests.support.room import Room

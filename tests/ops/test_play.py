@@ -139,7 +139,7 @@ def test_exporting_from_a_folder_that_is_no_room(tmp_path):
 def test_where_the_kernel_cannot_tether_a_child_a_shell_does():
     parent = """
 import asyncio, os
-from ghostroom_ops.tether import tethered
+from ghostroom_ops.running.tether import tethered
 async def main():
     async with tethered(["sleep", "100"], os.environ, by_kernel=False):
         await asyncio.sleep(100)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ghostroom_bridge.release import built_in
-from ghostroom_ops.release_files import INDEX, Index, build, read_release
+from ghostroom_bridge.updates.release import built_in
+from ghostroom_ops.releases.release_files import INDEX, Index, build, read_release
 from ghostroom_shared.problems import Problem
 from tests.support.images import app_bin, combined_bin
 from tests.support.processes import PROJECT

@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from ghostroom_ops.device_port import SAVED_FILE
+from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem

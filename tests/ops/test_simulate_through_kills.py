@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from tests.support.processes import exported, is_alive, running, until
 
 GAMES = 2

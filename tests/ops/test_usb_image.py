@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghostroom_ops.esp_images import read_image
+from ghostroom_ops.releases.esp_images import read_image
 from ghostroom_shared.problems import Problem
 from tests.support.images import WITH_OTA, WITHOUT_OTA, app_bin, combined_bin
 

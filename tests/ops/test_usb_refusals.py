@@ -9,10 +9,10 @@ import pytest
 from mpremote.commands import do_connect
 from serial.tools.list_ports_common import ListPortInfo
 
-from ghostroom_bridge.accounts import Accounts
-from ghostroom_bridge.registry import MAX_UNITS
-from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.device_port import SAVED_FILE, bridge_store
+from ghostroom_bridge.devices.accounts import Accounts
+from ghostroom_bridge.units.registry import MAX_UNITS
+from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store
+from ghostroom_ops.data_folder.locks import sole_use
 from ghostroom_ops.usb.board import only_port
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem

@@ -9,14 +9,14 @@ import subprocess
 
 import pytest
 
-from ghostroom_bridge.accounts import Accounts
-from ghostroom_bridge.shelf import Shelf
-from ghostroom_bridge.unit import Unit
-from ghostroom_ops.device_port import SAVED_FILE, bridge_store, port_in
+from ghostroom_bridge.devices.accounts import Accounts
+from ghostroom_bridge.units.unit import Unit
+from ghostroom_bridge.updates.shelf import Shelf
+from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store, port_in
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.electronics.interpreter import World
-from ghostroom_ops.first_flash import first_flash
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.releases.first_flash import first_flash
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared import topics
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.settings import BrokerAddress

@@ -5,7 +5,7 @@ import httpx
 import segno
 
 from ghostroom_dashboard.pin import CODE_FILE
-from ghostroom_ops.welcome import Offer, offer_of, welcome
+from ghostroom_ops.running.welcome import Offer, offer_of, welcome
 from ghostroom_shared.settings import Settings
 from tests.support.backups import first_release
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, one_time_code

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import httpx
 import psutil
 
-from ghostroom_bridge.shelf import Shelf
-from ghostroom_ops.device_port import SAVED_FILE, bridge_store
+from ghostroom_bridge.updates.shelf import Shelf
+from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.cards import FRIENDS
 from ghostroom_shared.contracts.devices import Echo

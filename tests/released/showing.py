@@ -2,8 +2,8 @@
 
 from hashlib import sha256
 
-from ghostroom_bridge.shelf import Shelf
-from ghostroom_ops.device_port import bridge_store
+from ghostroom_bridge.updates.shelf import Shelf
+from ghostroom_ops.brokers.device_port import bridge_store
 from tests.support.parent import Parent
 
 

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from ghostroom_ops.cli import app
-from ghostroom_ops.stored import stored_history
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_shared.contracts.presets import preset_of
 from ghostroom_shared.contracts.values import LANGUAGES
 from tests.released.showing import as_far_as

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from ghostroom_ops.device_port import SAVED_FILE
+from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared.network import free_port
 from tests.released.showing import as_far_as, shown_by
 from tests.support.family import next_race, play_to_a_win, settle

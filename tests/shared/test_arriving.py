@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import nullcontext
 
-from ghostroom_ops.tether import tethered
+from ghostroom_ops.running.tether import tethered
 from ghostroom_shared import process, topics
 from ghostroom_shared.contracts.commands import StartGame
 from ghostroom_shared.contracts.presence import Presence

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.home_assistant.link import Link
 from ghostroom_dashboard.home_assistant.reporter import Reporter
-from ghostroom_ops.mosquitto import mosquitto_command
+from ghostroom_ops.brokers.mosquitto import mosquitto_command
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.presence import Presence

@@ -9,9 +9,9 @@ from secrets import token_hex
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from ghostroom_bridge.accounts import Accounts, new_password
-from ghostroom_ops.brokers import running_rooms_broker
-from ghostroom_ops.device_port import bridge_store
+from ghostroom_bridge.devices.accounts import Accounts, new_password
+from ghostroom_ops.brokers.choice import running_rooms_broker
+from ghostroom_ops.brokers.device_port import bridge_store
 from ghostroom_shared import topics
 from ghostroom_shared.bus import read
 from ghostroom_shared.contracts.hardware import model_of

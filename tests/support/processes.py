@@ -13,7 +13,7 @@ import httpx
 import psutil
 
 from ghostroom_dashboard.web.visit import COOKIE
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.network import LOOPBACK, free_port
 from tests.support.parent import PIN
 

@@ -10,8 +10,13 @@ from docker.errors import DockerException
 from playwright.sync_api import sync_playwright
 from testcontainers.community.mqtt import MosquittoContainer
 
+from ghostroom_ops.brokers.mosquitto import (
+    INSTALL_MOSQUITTO,
+    find_mosquitto,
+    mosquitto_command,
+    mosquitto_config,
+)
 from ghostroom_ops.electronics.interpreter import INSTALL_MICROPYTHON, find_micropython
-from ghostroom_ops.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, mosquitto_command, mosquitto_config
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
 from tests.support.processes import PROJECT, running, until

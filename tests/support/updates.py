@@ -5,8 +5,8 @@ from base64 import b64encode
 from dataclasses import replace
 from functools import cache
 
-from ghostroom_bridge.release import built_in
-from ghostroom_bridge.signing import SigningKey
+from ghostroom_bridge.updates.release import built_in
+from ghostroom_bridge.updates.signing import SigningKey
 from ghostroom_shared.contracts.hardware import Status
 from ghostroom_shared.contracts.updates import Chunk, Fetch, Install, Offer
 from tests.support.firmware import PATIENCE

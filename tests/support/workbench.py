@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.network import free_port
 from tests.support.processes import PROJECT, ghostroom, running
 

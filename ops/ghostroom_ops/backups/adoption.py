@@ -15,9 +15,9 @@ from pathlib import Path
 
 from ghostroom_ops.backups.rotation import LATEST, keep, one_at_a_time
 from ghostroom_ops.backups.taking import PORT_FILE
-from ghostroom_ops.databases import damage_notes_in, files_in
-from ghostroom_ops.folder_marks import mark_format, mark_made
-from ghostroom_ops.folders import SCRATCH, flush, locked, move, sweep
+from ghostroom_ops.data_folder.databases import damage_notes_in, files_in
+from ghostroom_ops.data_folder.folders import SCRATCH, flush, locked, move, sweep
+from ghostroom_ops.data_folder.marks import mark_format, mark_made
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.problems import Problem

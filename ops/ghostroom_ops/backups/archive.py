@@ -14,8 +14,8 @@ from pydantic import AwareDatetime, Field, field_validator
 
 from ghostroom_dashboard.safe import Occasion
 from ghostroom_ops.backups.inspection import Counts, must_be_known, too_new
-from ghostroom_ops.databases import Flaw, file_of
-from ghostroom_ops.folders import flush
+from ghostroom_ops.data_folder.databases import Flaw, file_of
+from ghostroom_ops.data_folder.folders import flush
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import ServiceName, Value
 

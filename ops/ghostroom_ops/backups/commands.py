@@ -15,12 +15,12 @@ from ghostroom_ops.backups.rotation import NAME, kept_in
 from ghostroom_ops.backups.safe import FolderSafe
 from ghostroom_ops.backups.taking import saved_port
 from ghostroom_ops.backups.wording import for_the_terminal
-from ghostroom_ops.checkup import must_hold_a_room
-from ghostroom_ops.data_folder import is_open
-from ghostroom_ops.databases import files_in
-from ghostroom_ops.device_port import OPEN_FILE, port_in
-from ghostroom_ops.folder_marks import must_know_format
-from ghostroom_ops.folders import refusing_faults_of_the_disk, scratch
+from ghostroom_ops.brokers.device_port import OPEN_FILE, port_in
+from ghostroom_ops.data_folder.checkup import must_hold_a_room
+from ghostroom_ops.data_folder.databases import files_in
+from ghostroom_ops.data_folder.folders import refusing_faults_of_the_disk, scratch
+from ghostroom_ops.data_folder.locks import is_open
+from ghostroom_ops.data_folder.marks import must_know_format
 from ghostroom_shared.problems import Problem
 
 # Whether they are there at the moment or not.

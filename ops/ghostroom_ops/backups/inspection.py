@@ -4,7 +4,7 @@ import sqlite3
 from importlib import import_module
 from pathlib import Path
 
-from ghostroom_ops.databases import (
+from ghostroom_ops.data_folder.databases import (
     Flaw,
     blaming,
     file_of,
@@ -14,7 +14,7 @@ from ghostroom_ops.databases import (
     revisions_of,
     tables_in,
 )
-from ghostroom_ops.soundness import examine, follows_the_log
+from ghostroom_ops.data_folder.soundness import examine, follows_the_log
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, Count, ServiceName, Value
 

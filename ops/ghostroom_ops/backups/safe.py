@@ -9,8 +9,14 @@ from ghostroom_ops.backups.adoption import WAITING, must_not_be_staged, stage
 from ghostroom_ops.backups.inspection import inspect
 from ghostroom_ops.backups.rotation import keep, kept_in, one_at_a_time
 from ghostroom_ops.backups.taking import PORT_FILE, space_for_a_backup, take
-from ghostroom_ops.databases import Flaw, revisions_of
-from ghostroom_ops.folders import flush, locked, must_have_space, refusing_faults_of_the_disk, scratch
+from ghostroom_ops.data_folder.databases import Flaw, revisions_of
+from ghostroom_ops.data_folder.folders import (
+    flush,
+    locked,
+    must_have_space,
+    refusing_faults_of_the_disk,
+    scratch,
+)
 from ghostroom_shared.contracts.commands import Refused
 
 

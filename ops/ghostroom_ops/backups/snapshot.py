@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ghostroom_ops.databases import blaming, file_of, reading, tables_in
+from ghostroom_ops.data_folder.databases import blaming, file_of, reading, tables_in
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import ServiceName
 

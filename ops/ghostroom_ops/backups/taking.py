@@ -5,8 +5,8 @@ from ghostroom_dashboard.safe import Occasion
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.inspection import inspect
 from ghostroom_ops.backups.snapshot import copy_databases, fingerprint
-from ghostroom_ops.databases import Flaw, damage_notes_in, file_of, files_in
-from ghostroom_ops.folders import move, must_have_space, refusing_faults_of_the_disk, scratch
+from ghostroom_ops.data_folder.databases import Flaw, damage_notes_in, file_of, files_in
+from ghostroom_ops.data_folder.folders import move, must_have_space, refusing_faults_of_the_disk, scratch
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.problems import Problem
 
@@ -63,7 +63,7 @@ def space_for_a_backup(folder: Path) -> int:
 
 
 def saved_port(folder: Path) -> int | None:
-    from ghostroom_ops.device_port import port_in
+    from ghostroom_ops.brokers.device_port import port_in
 
     try:
         return port_in(folder / PORT_FILE)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from ghostroom_bridge.parcel import Parcel
+from ghostroom_bridge.updates.parcel import Parcel
 from ghostroom_firmware import packets
 from ghostroom_ops.electronics.air import CONNECT, PINGREQ, PUBLISH, SUBSCRIBE, packet_bounds
 from ghostroom_shared import topics

@@ -5,8 +5,8 @@ from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple
 
-from ghostroom_bridge.devices import Devices
-from ghostroom_bridge.referee import Referee
+from ghostroom_bridge.devices.attendance import Devices
+from ghostroom_bridge.races.referee import Referee
 from ghostroom_bridge.store import Store
 from ghostroom_bridge.turn import Turn
 from ghostroom_ops.benchmarks.congestion import DRIFT, Phone, SimulatedClock

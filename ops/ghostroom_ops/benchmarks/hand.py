@@ -10,12 +10,12 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from ghostroom_bridge.aim import Aim, aim_at, apart, draw_seat, nearest_seat
+from ghostroom_bridge.spins.aim import Aim, aim_at, apart, draw_seat, nearest_seat
 from ghostroom_ops.benchmarks.evenness import p_of_even
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.electronics.flash import fill_flash
 from ghostroom_ops.electronics.interpreter import Board, interpreter
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.hardware import FULL_TURN
 from ghostroom_shared.problems import Problem
 

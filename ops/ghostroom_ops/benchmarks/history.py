@@ -23,9 +23,9 @@ from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years
 from ghostroom_ops.benchmarks.sitemap import explore
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_ops.demo.showing import PIN, give_pin
-from ghostroom_ops.room import open_room
-from ghostroom_ops.stored import stored_history
+from ghostroom_ops.running.room import open_room
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings

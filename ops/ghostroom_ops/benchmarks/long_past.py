@@ -16,10 +16,10 @@ from sqlalchemy import insert, select
 from ghostroom_dashboard.players import Players
 from ghostroom_dashboard.store import Store, players
 from ghostroom_deck.library import Library
+from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import FOLLOWERS, catch_up, made_up, write_log
 from ghostroom_ops.demo.playing import Line
-from ghostroom_ops.stored import database_of
 from ghostroom_shared.contracts.commands import OpenTable
 from ghostroom_shared.contracts.library import LibraryCard, Search
 from ghostroom_shared.contracts.log import Fact, GameStarted

@@ -14,14 +14,14 @@ from itertools import islice
 from random import Random
 from typing import Literal
 
-from ghostroom_bridge.parcel import Parcel
-from ghostroom_bridge.release import PACKAGE, Release, built_in
-from ghostroom_bridge.signing import SigningKey
+from ghostroom_bridge.updates.parcel import Parcel
+from ghostroom_bridge.updates.release import PACKAGE, Release, built_in
+from ghostroom_bridge.updates.signing import SigningKey
 from ghostroom_ops.benchmarks import journal
 from ghostroom_ops.benchmarks.courier import Courier
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.electronics.driver import SimulatedDevice, simulated_device
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.updates import UpdateStatus
 from ghostroom_shared.problems import Problem
 

@@ -6,8 +6,8 @@ from random import Random
 from ghostroom_dashboard.avatars import AVATARS, Avatar
 from ghostroom_dashboard.players import AGE_BANDS, AgeBand, Players
 from ghostroom_deck.library import Library
-from ghostroom_ops.cards import import_file
-from ghostroom_ops.stored import database_of
+from ghostroom_ops.data_folder.cards import import_file
+from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.cards import FRIENDS, Friend
 from ghostroom_shared.contracts.library import Edit, LibraryRequest, Search
 from ghostroom_shared.contracts.prompts import Input

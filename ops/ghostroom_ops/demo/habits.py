@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from ghostroom_bridge.race import Race
+from ghostroom_bridge.races.race import Race
 from ghostroom_ops.demo.family import Character
 from ghostroom_shared.contracts.cards import FRIENDS, Friend
 from ghostroom_shared.contracts.devices import Press

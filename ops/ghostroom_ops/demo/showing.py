@@ -9,11 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ghostroom_dashboard.pin import Pin
+from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import fill
 from ghostroom_ops.demo.tonight import LOOK_SECONDS, TABLE, Tonight
-from ghostroom_ops.room import open_room
-from ghostroom_ops.stored import database_of
+from ghostroom_ops.running.room import open_room
 from ghostroom_shared.clock import LoopClock
 from ghostroom_shared.network import free_port, listen, room_url
 from ghostroom_shared.problems import Problem

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ghostroom_dashboard.players import Players
 from ghostroom_ops.bots import Bots
-from ghostroom_ops.stored import database_of
+from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.commands import (

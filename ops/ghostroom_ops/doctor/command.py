@@ -17,8 +17,8 @@ from ghostroom_dashboard.health.findings import (
     report_of,
 )
 from ghostroom_dashboard.health.remedies import Remedies
+from ghostroom_ops.commands.options import prepare
 from ghostroom_ops.doctor.examination import examination
-from ghostroom_ops.options import prepare
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 from ghostroom_shared.wrong_settings import tidy_environment, variable_of

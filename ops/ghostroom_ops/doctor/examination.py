@@ -12,11 +12,11 @@ from ghostroom_dashboard.health.folder import survey
 from ghostroom_dashboard.health.home_assistant import of_link
 from ghostroom_dashboard.health.services import broker_silent
 from ghostroom_ops.backups import FolderSafe
-from ghostroom_ops.databases import file_of
-from ghostroom_ops.device_port import OPEN_FILE, check_device_port, port_in
+from ghostroom_ops.brokers.device_port import OPEN_FILE, check_device_port, port_in
+from ghostroom_ops.brokers.mosquitto import find_mosquitto
+from ghostroom_ops.data_folder.databases import file_of
 from ghostroom_ops.doctor.files import devices_set_up, files, latest_games
 from ghostroom_ops.doctor.listening import broker_of, is_running, listen_at
-from ghostroom_ops.mosquitto import find_mosquitto
 from ghostroom_shared.broker_check import why_unusable
 from ghostroom_shared.contracts.presence import HomeAssistantLink
 from ghostroom_shared.contracts.values import SERVICES

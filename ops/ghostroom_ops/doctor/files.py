@@ -12,10 +12,10 @@ from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
 from ghostroom_dashboard.health.folder import LATEST_GAMES
 from ghostroom_dashboard.health.services import damaged
 from ghostroom_ops.backups import is_staged
-from ghostroom_ops.checkup import misfits_in
-from ghostroom_ops.databases import file_of, files_in, reading
-from ghostroom_ops.folder_marks import has_format, is_awaited, must_know_format
-from ghostroom_ops.soundness import Finding, examine
+from ghostroom_ops.data_folder.checkup import misfits_in
+from ghostroom_ops.data_folder.databases import file_of, files_in, reading
+from ghostroom_ops.data_folder.marks import has_format, is_awaited, must_know_format
+from ghostroom_ops.data_folder.soundness import Finding, examine
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
 from ghostroom_shared.disk import damage_note
 from ghostroom_shared.problems import Problem

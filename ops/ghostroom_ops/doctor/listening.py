@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ghostroom_dashboard.health.watch import TRIPS, Watch
-from ghostroom_ops.brokers import ADDRESS_FILE
+from ghostroom_ops.brokers.choice import ADDRESS_FILE
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock, LoopClock

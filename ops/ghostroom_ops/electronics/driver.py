@@ -29,7 +29,7 @@ from ghostroom_ops.electronics.interpreter import (
     find_micropython,
     interpreter,
 )
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.hardware import FULL_TURN, INPUTS
 from ghostroom_shared.contracts.values import Model
 from ghostroom_shared.network import LOOPBACK

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from ghostroom_ops.tether import tethered
+from ghostroom_ops.running.tether import tethered
 from ghostroom_shared.contracts.values import Model
 from ghostroom_shared.problems import Problem
 

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 
-from ghostroom_ops.esp_images import START
+from ghostroom_ops.releases.esp_images import START
 from ghostroom_shared.problems import Problem
 
 TOOLS = ("esptool", "mpremote")

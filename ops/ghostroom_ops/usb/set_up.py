@@ -6,13 +6,13 @@ from pathlib import Path
 
 import typer
 
-from ghostroom_bridge.accounts import Accounts, new_password
-from ghostroom_bridge.registry import MAX_UNITS
-from ghostroom_bridge.shelf import Shelf
-from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.device_port import bridge_store
-from ghostroom_ops.esp_images import Image, read_image
-from ghostroom_ops.first_flash import first_flash
+from ghostroom_bridge.devices.accounts import Accounts, new_password
+from ghostroom_bridge.units.registry import MAX_UNITS
+from ghostroom_bridge.updates.shelf import Shelf
+from ghostroom_ops.brokers.device_port import bridge_store
+from ghostroom_ops.data_folder.locks import sole_use
+from ghostroom_ops.releases.esp_images import Image, read_image
+from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_ops.usb.board import Board, Chip, require_tools
 from ghostroom_ops.usb.house_broker import HouseBroker
 from ghostroom_ops.usb.way_in import way_in

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address
 from pathlib import Path
 
-from ghostroom_bridge.doorkeeper import has_door
-from ghostroom_ops.brokers import ADDRESS_FILE
-from ghostroom_ops.data_folder import is_open
-from ghostroom_ops.device_port import OPEN_FILE, SAVED_FILE, check_device_port, first_free_port, port_in
-from ghostroom_ops.mosquitto import find_mosquitto, find_plugin
+from ghostroom_bridge.devices.doorkeeper import has_door
+from ghostroom_ops.brokers.choice import ADDRESS_FILE
+from ghostroom_ops.brokers.device_port import (
+    OPEN_FILE,
+    SAVED_FILE,
+    check_device_port,
+    first_free_port,
+    port_in,
+)
+from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
+from ghostroom_ops.data_folder.locks import is_open
 from ghostroom_ops.usb.house_broker import HouseBroker, way_into_the_house
 from ghostroom_shared.network import home_address, is_loopback
 from ghostroom_shared.private_files import write_privately

@@ -8,17 +8,17 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import FileSystemLoader
 
-from ghostroom_bridge.shelf import Shelf
+from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_dashboard import rendering
 from ghostroom_dashboard.viewer import Viewer
 from ghostroom_dashboard.web.app import serve_files
 from ghostroom_dashboard.web.porch import AppWithPorch
 from ghostroom_dashboard.web.server import serving
 from ghostroom_dashboard.web.sockets import converse
-from ghostroom_ops.brokers import beside_the_room, running_rooms_broker
+from ghostroom_ops.brokers.choice import beside_the_room, running_rooms_broker
+from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.electronics.interpreter import find_micropython
-from ghostroom_ops.stored import database_of
 from ghostroom_ops.workbench.bench import MISHAPS, Bench
 from ghostroom_shared.network import LOOPBACK, http_url, listen
 from ghostroom_shared.problems import Problem

@@ -1,22 +1,22 @@
 from contextlib import ExitStack
 
-from ghostroom_bridge.accounts import Accounts
-from ghostroom_bridge.buttons import press_for, report_for
-from ghostroom_bridge.devices import Device, Devices
-from ghostroom_bridge.doorkeeper import door_kept
-from ghostroom_bridge.errands import Errands
-from ghostroom_bridge.ledger import Ledger
+from ghostroom_bridge.devices.accounts import Accounts
+from ghostroom_bridge.devices.attendance import Device, Devices
+from ghostroom_bridge.devices.doorkeeper import door_kept
 from ghostroom_bridge.pulse import Pulse
-from ghostroom_bridge.race import OLDEST_MS
-from ghostroom_bridge.referee import Referee
-from ghostroom_bridge.registry import Registry
-from ghostroom_bridge.rollout import Rollout
-from ghostroom_bridge.set_up import SetUp
-from ghostroom_bridge.shelf import Shelf
-from ghostroom_bridge.spin import Spinner
+from ghostroom_bridge.races.buttons import press_for, report_for
+from ghostroom_bridge.races.race import OLDEST_MS
+from ghostroom_bridge.races.referee import Referee
+from ghostroom_bridge.spins.spin import Spinner
 from ghostroom_bridge.store import Store
 from ghostroom_bridge.turn import Turn
-from ghostroom_bridge.unit import Unit
+from ghostroom_bridge.units.errands import Errands
+from ghostroom_bridge.units.registry import Registry
+from ghostroom_bridge.units.set_up import SetUp
+from ghostroom_bridge.units.unit import Unit
+from ghostroom_bridge.updates.ledger import Ledger
+from ghostroom_bridge.updates.rollout import Rollout
+from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.devices import Echo, FromDevice, Pressed, Report

@@ -16,7 +16,7 @@ from sqlalchemy import (
     select,
 )
 
-from ghostroom_bridge.unit import Unit
+from ghostroom_bridge.units.unit import Unit
 from ghostroom_shared.storage import open_database
 
 schema = MetaData()

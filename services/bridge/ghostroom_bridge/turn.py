@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ghostroom_bridge.devices import Devices
+from ghostroom_bridge.devices.attendance import Devices
 from ghostroom_bridge.store import Store
 from ghostroom_shared import topics
 from ghostroom_shared.clock import Timer

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from ghostroom_bridge.release import built_in
-from ghostroom_bridge.shelf import Shelf
 from ghostroom_bridge.store import Store
+from ghostroom_bridge.updates.release import built_in
+from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.inventory import Forget, Pair
 from ghostroom_shared.contracts.updates import Outcome, Progress, UpdateStatus

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import pytest
 
-from ghostroom_bridge.release import built_in
-from ghostroom_bridge.shelf import Shelf
 from ghostroom_bridge.store import Store
-from ghostroom_ops import cards
+from ghostroom_bridge.updates.release import built_in
+from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_ops.backups import FolderSafe, adoption, commands, opened
-from ghostroom_ops.stored import stored_history
+from ghostroom_ops.data_folder import cards
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import AnswerPrompt, Refused, StopGame
 from ghostroom_shared.contracts.inventory import Pair, Update

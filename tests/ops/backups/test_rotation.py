@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from ghostroom_deck import store as deck_store
-from ghostroom_ops import cards
 from ghostroom_ops.backups import FolderSafe, taking
 from ghostroom_ops.backups.automatic import Automatic
 from ghostroom_ops.backups.rotation import LATEST, STRIDES, survivors
-from ghostroom_ops.data_folder import sole_use
-from ghostroom_ops.device_port import bridge_store
-from ghostroom_ops.stored import stored_history
+from ghostroom_ops.brokers.device_port import bridge_store
+from ghostroom_ops.data_folder import cards
+from ghostroom_ops.data_folder.locks import sole_use
+from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.problems import Problem
 from tests.support.backups import Parts, first_release, rows, scribble, sql, upgraded

@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 import httpx
 
 from ghostroom_ops.backups import FolderSafe
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK, free_port
 from tests.support.backups import first_release, restored, sql

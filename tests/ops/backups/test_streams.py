@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from ghostroom_ops.supervisor import GHOSTROOM
+from ghostroom_ops.running.supervisor import GHOSTROOM
 from tests.support.backups import listing, sql
 
 

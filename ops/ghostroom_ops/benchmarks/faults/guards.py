@@ -115,11 +115,15 @@ GUARDS = {
     "a follower's pull on a head": _guard(FOLLOWERS, (f"{FOLLOWER}._on_head", "self._pull()", "pass")),
     "the bridge's stored draw": _guard(
         "second draw",
-        ("bridge.spin:Spinner.__init__", "turn.store.drawn_seat(turn.table.id, turn.prompt)", "None"),
+        ("bridge.spins.spin:Spinner.__init__", "turn.store.drawn_seat(turn.table.id, turn.prompt)", "None"),
     ),
     "the bridge's stored race": _guard(
         "second race",
-        ("bridge.referee:Referee.__init__", "turn.store.has_begun(turn.table.id, turn.prompt)", "False"),
+        (
+            "bridge.races.referee:Referee.__init__",
+            "turn.store.has_begun(turn.table.id, turn.prompt)",
+            "False",
+        ),
     ),
     "the bridge's keeping of earlier prompts": _guard(
         ("second draw", "second race"),

@@ -27,7 +27,7 @@ from ghostroom_ops.benchmarks.faults.kills_audit import audit
 from ghostroom_ops.benchmarks.faults.kills_players import Habit, Player
 from ghostroom_ops.benchmarks.faults.kills_room import BROKER, DoomedRoom
 from ghostroom_ops.benchmarks.findings import Findings
-from ghostroom_ops.stored import database_of
+from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
 from ghostroom_shared.network import LOOPBACK

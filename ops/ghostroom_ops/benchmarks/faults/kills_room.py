@@ -12,9 +12,9 @@ import psutil
 
 from ghostroom_dashboard.seating import Seating
 from ghostroom_dashboard.web.visit import browser_of
-from ghostroom_ops.stored import database_of
-from ghostroom_ops.supervisor import GHOSTROOM
-from ghostroom_ops.tether import tethered
+from ghostroom_ops.data_folder.stored import database_of
+from ghostroom_ops.running.supervisor import GHOSTROOM
+from ghostroom_ops.running.tether import tethered
 from ghostroom_rules.store import Store
 from ghostroom_rules.table import Moment, apply
 from ghostroom_shared.clock import LoopClock

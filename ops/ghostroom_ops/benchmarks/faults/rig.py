@@ -13,7 +13,7 @@ from unittest.mock import patch
 from sqlalchemy import Engine, create_engine
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 
-from ghostroom_bridge.release import built_in
+from ghostroom_bridge.updates.release import built_in
 from ghostroom_deck import grab_cards
 from ghostroom_ops.benchmarks.faults.five import SERVICES
 from ghostroom_ops.benchmarks.faults.network import FakeClock, Network
@@ -72,8 +72,10 @@ def rigged(storm: Storm, luck: Random) -> Iterator[None]:
 
         stack.enter_context(_seeded_secrets(luck))
         stack.enter_context(patch("ghostroom_shared.storage.create_engine", engine))
-        stack.enter_context(patch("ghostroom_bridge.shelf.built_in", _built_in))
-        stack.enter_context(patch("ghostroom_bridge.registry.STATUS_SECONDS", 60))  # there is no hardware
+        stack.enter_context(patch("ghostroom_bridge.updates.shelf.built_in", _built_in))
+        stack.enter_context(
+            patch("ghostroom_bridge.units.registry.STATUS_SECONDS", 60)
+        )  # there is no hardware
         stack.enter_context(patch("ghostroom_dashboard.pin.Pin.admits", lambda *_: False))  # nor a PIN
         stack.enter_context(patch("ghostroom_shared.storage._migrate", lambda *_: None))  # done beforehand
         stack.enter_context(patch("ghostroom_shared.bus.read", read_once))
@@ -95,7 +97,7 @@ def short_games(luck: Random) -> Iterator[None]:
         patch("ghostroom_deck.dealing.FEWEST_CARDS", action_cards),
         patch("ghostroom_rules.games.grab.SHORT_GAME_CARDS", 3),
         patch.object(grab_cards, "deck", lambda: some),
-        patch("ghostroom_bridge.devices.SAMPLES", 3),
+        patch("ghostroom_bridge.devices.attendance.SAMPLES", 3),
     ):
         yield
 

@@ -1,0 +1,149 @@
+"""A room's broker: the one that is named, else Mosquitto if it is installed, else the embedded one."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from ghostroom_ops.brokers.device_port import OPEN_FILE, check_device_port, port_in
+from ghostroom_ops.brokers.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, mosquitto_command
+from ghostroom_ops.running.supervisor import GHOSTROOM, supervised
+from ghostroom_shared.broker_address import LONGEST_PREFIX
+from ghostroom_shared.broker_check import check_broker
+from ghostroom_shared.claims import WHOLE_ROOM, prefix_held
+from ghostroom_shared.network import LOOPBACK, free_port, listen, local_url
+from ghostroom_shared.passwords import FOLDER
+from ghostroom_shared.patience import patiently
+from ghostroom_shared.private_files import write_privately
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import AT_HOME, OWN_BROKERS, Settings
+
+log = logging.getLogger(__name__)
+
+ADDRESS_FILE = "broker.url"  # while the room runs, with the account for programs that work beside it
+KNOWN_FILE = "known"  # the house's broker that the room last opened on
+
+
+@asynccontextmanager
+async def broker_for(settings: Settings) -> AsyncIterator[tuple[Settings, str]]:
+    """Yields the settings with its real addresses, and what to call it."""
+    notes = address_note, port_note = settings.data_dir / ADDRESS_FILE, settings.data_dir / OPEN_FILE
+    for note in notes:  # of a room that was killed
+        note.unlink(missing_ok=True)
+    program = find_mosquitto() if settings.broker in ("auto", "mosquitto") else None
+    if settings.broker == "mosquitto" and not program:
+        raise Problem(
+            "Mosquitto is not installed; use --broker embedded or GHOSTROOM_BROKER=embedded, "
+            f"or run {INSTALL_MOSQUITTO}."
+        )
+    if device_port := settings.device_port:
+        check_device_port(settings, device_port)
+    if settings.broker not in OWN_BROKERS:
+        async with _at_the_house(settings) as description:
+            yield settings, description
+        return
+
+    port = _usual_port(settings)
+    address = f"mqtt://{LOOPBACK}:{port}"
+    description = f"{'Mosquitto' if program else 'the embedded one'}, at {address}"
+    for_devices = device_listener = None
+    if device_port:
+        for_devices = f"{device_port} {settings.host}"
+        device_listener = local_url(settings.model_copy(update={"port": device_port})).replace(
+            "http", "mqtt", 1
+        )
+        description += f" and for devices on port {device_port}"
+
+    def command() -> tuple[str, ...]:
+        if program:
+            return mosquitto_command(program, settings.data_dir, port, for_devices, guarded=True)
+        return *GHOSTROOM, "embedded-broker", str(port)
+
+    settings = settings.model_copy(update={"own_broker": "mosquitto" if program else "embedded"})
+    real = settings.model_copy(
+        update={"broker": address, "broker_accounts": True, "device_listener": device_listener}
+    )
+    async with supervised({"broker": command}, lambda: _is_listening(port), real.as_environment()):
+        try:
+            try:
+                write_privately(address_note, real.broker_address.url())
+                if device_port:
+                    write_privately(port_note, str(device_port))
+            except OSError as error:
+                log.warning(
+                    "Other commands will not find this room: %s (%s).", error.filename, error.strerror
+                )
+            yield real, description
+        finally:
+            for note in notes:
+                note.unlink(missing_ok=True)
+
+
+@asynccontextmanager
+async def _at_the_house(settings: Settings) -> AsyncIterator[str]:
+    """What is wrong is reported here, once, and not by five services.
+
+    A broker that has never answered is most likely mistyped. One that has is waited for: after a power cut
+    the room may be up before it, or before its own clock is set.
+    """
+    broker, note = settings.broker_address, settings.data_dir / FOLDER / KNOWN_FILE
+    address = f"{broker.scheme}://{broker}"
+    if not settings.shares_broker:
+        await asyncio.to_thread(check_broker, broker)
+        yield f"the one at {address}"
+        return
+    is_known = note.is_file() and note.read_bytes() == address.encode()
+    async with AsyncExitStack() as stack:
+        await patiently(
+            lambda: stack.enter_async_context(prefix_held(settings, WHOLE_ROOM)),
+            is_worth_waiting=lambda unusable: is_known and unusable.may_pass,
+        )
+        with suppress(OSError):  # a full disk keeps no room shut
+            write_privately(note, address)
+        yield f"the one at {address}, under {broker.prefix}/"
+
+
+def out_of_the_rooms_way(settings: Settings) -> Settings:
+    """For a simulation on the real room's broker: topics of its own, within those that the account has."""
+    prefix = f"{settings.topic_prefix}/sim-{secrets.token_hex(2)}"
+    fits = settings.shares_broker and len(prefix.encode()) <= LONGEST_PREFIX
+    return settings.model_copy(update={"topic_prefix": prefix}) if fits else settings
+
+
+def beside_the_room(settings: Settings) -> Settings:
+    """For a command that talks to the room that is open."""
+    at_home = AT_HOME if settings.broker in OWN_BROKERS else {}
+    return settings.model_copy(update={"broker": running_rooms_broker(settings), **at_home})
+
+
+def running_rooms_broker(settings: Settings) -> str:
+    if settings.broker not in OWN_BROKERS:
+        return settings.broker
+    try:
+        return (settings.data_dir / ADDRESS_FILE).read_text()
+    except OSError:
+        raise Problem(
+            f"No room with its own broker is open on {settings.data_dir}; open one, or name its --broker."
+        ) from None
+
+
+def _usual_port(settings: Settings) -> int:
+    """The same as last time if it is free, so that the configuration need not be written again."""
+    note = settings.data_dir / FOLDER / "port"
+    with suppress(Problem):
+        if (port := port_in(note)) and port not in (settings.port, settings.device_port):
+            listen(LOOPBACK, port).close()
+            return port
+    port = free_port()
+    write_privately(note, str(port))
+    return port
+
+
+async def _is_listening(port: int) -> bool:
+    try:
+        _, writer = await asyncio.open_connection(LOOPBACK, port)
+    except OSError:
+        return False
+    writer.close()
+    return True

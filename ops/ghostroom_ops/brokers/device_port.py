@@ -1,0 +1,84 @@
+"""The port on which real devices reach the room's own Mosquitto. They remember it, so the room must too."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ghostroom_bridge.devices.accounts import Accounts
+from ghostroom_bridge.store import Store
+from ghostroom_ops.backups import is_staged
+from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
+from ghostroom_ops.data_folder.checkup import checked
+from ghostroom_ops.data_folder.databases import store_of
+from ghostroom_shared.network import DEVICE_PORT_FILE, listen
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import OWN_BROKERS, Settings
+
+log = logging.getLogger(__name__)
+
+SAVED_FILE = DEVICE_PORT_FILE
+OPEN_FILE = "device.port.open"  # while the room listens on one
+# Not MQTT's own 1883: installing Mosquitto usually starts a broker there.
+CANDIDATES = range(8767, 8867)
+
+
+def port_in(file: Path) -> int | None:
+    try:
+        text = file.read_bytes().strip()
+    except FileNotFoundError:
+        return None
+    if not (text.isdigit() and len(text) <= 5 and 0 < int(text) < 2**16):
+        raise Problem(f"{file} must hold just the number of the devices' port.")
+    return int(text)
+
+
+def check_device_port(settings: Settings, port: int) -> None:
+    if settings.broker not in OWN_BROKERS:
+        raise Problem(
+            "Leave out --device-port and GHOSTROOM_DEVICE_PORT: devices connect straight to the broker "
+            "that you named."
+        )
+    find_plugin(None if settings.broker == "embedded" else find_mosquitto())
+    if port == settings.port:
+        raise Problem(
+            "--device-port and --port must differ, and so must GHOSTROOM_DEVICE_PORT and GHOSTROOM_PORT."
+        )
+    listen(settings.host, port, "--device-port or GHOSTROOM_DEVICE_PORT").close()
+
+
+def first_free_port(settings: Settings) -> int:
+    for port in CANDIDATES:
+        with suppress(Problem):
+            check_device_port(settings, port)
+            return port
+    raise Problem("No port was found for the devices; name one with --device-port.")
+
+
+def with_saved_port(settings: Settings) -> Settings:
+    """The games can do without the devices, so whatever keeps this port shut is only a warning."""
+    if settings.device_port or settings.broker not in OWN_BROKERS:
+        return settings
+    try:
+        if _has_devices(settings.data_dir):
+            if not (port := port_in(settings.data_dir / SAVED_FILE)):
+                raise Problem("No port is saved for them; name theirs with --device-port.")
+            check_device_port(settings, port)
+            return settings.model_copy(update={"device_port": port})
+    except Problem as problem:
+        log.warning("The devices cannot connect. %s", problem)
+    return settings
+
+
+@contextmanager
+def bridge_store(data_dir: Path) -> Iterator[Store]:
+    """Through the bridge's own storage code, so the room may be running or stopped."""
+    with checked(data_dir, "bridge"), store_of("bridge", data_dir) as store:
+        yield store
+
+
+def _has_devices(data_dir: Path) -> bool:
+    if not ((data_dir / "bridge.db").is_file() or is_staged(data_dir)):
+        return False
+    with bridge_store(data_dir) as store:
+        return bool(Accounts(store.database).passwords())

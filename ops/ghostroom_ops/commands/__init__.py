@@ -1,0 +1,1 @@
+"""The command line's words and options. Each command imports what it needs as it runs."""

@@ -1,0 +1,80 @@
+import asyncio
+import gc
+import logging
+import os
+import sys
+from contextlib import AsyncExitStack
+from functools import partial
+from importlib import import_module
+
+from ghostroom_ops.backups import FolderSafe, is_staged, keep_backing_up
+from ghostroom_ops.bots import resident_bots
+from ghostroom_ops.data_folder.checkup import Unsound, checked, note_damage
+from ghostroom_ops.data_folder.locks import make_writable, sole_use
+from ghostroom_ops.data_folder.marks import mark_made
+from ghostroom_ops.data_folder.spare_room import keep_spare
+from ghostroom_shared.clock import LoopClock, every
+from ghostroom_shared.contracts.values import ServiceName
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.process import Vitals, connected, excuse, forever, run
+from ghostroom_shared.settings import Settings
+
+log = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.25
+
+
+class _Superseded(Problem):
+    """A restore is waiting for this service to let go of its file."""
+
+
+def serve(name: ServiceName, settings: Settings) -> None:
+    def give_way() -> None:
+        if is_staged(settings.data_dir):
+            raise _Superseded
+
+    async def work() -> None:
+        every(LoopClock(), LOOK_SECONDS, give_way)
+        async with AsyncExitStack() as stack:
+            stack.enter_context(sole_use(settings.data_dir, f"{name} service"))
+            service = import_module(f"ghostroom_{name}.service").service
+            if name == "dashboard":
+                service = partial(service, safe=FolderSafe(settings.data_dir))
+            vitals: Vitals = {}
+            if name == "scoring" and settings.backup_minutes:  # no table waits for this process
+                automatic = keep_backing_up(settings.data_dir, settings.backup_minutes * 60, note_damage)
+                vitals["backup_failure"] = lambda: automatic.failure
+            speed = settings.bridge_speed if name == "bridge" else 1
+            await stack.enter_async_context(
+                connected(name, settings, service, speed, patient=True, vitals=vitals)
+            )
+            mark_made(name, settings.data_dir)
+            if name == "scoring":
+                keep_spare(settings.data_dir)
+            if name == "bridge":
+                # Bots are clients like any pad. They lodge here so that every room has them.
+                await stack.enter_async_context(connected("bots", settings, resident_bots, patient=True))
+            await _say_it_is_up(name, settings)
+            gc.freeze()  # what is loaded by now stays, and looking through it again stalls a page or a move
+            await forever()
+
+    make_writable(settings.data_dir)
+    try:
+        with checked(settings.data_dir, name, starting=True):
+            try:
+                run(work)
+            except _Superseded:
+                # Needs no supervisor, and drops every thread, connection and lock at the same instant.
+                os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    except Unsound as unsound:
+        if name in unsound.faults:
+            run(lambda: excuse(name, settings, "damaged"))
+        raise
+
+
+async def _say_it_is_up(name: ServiceName, settings: Settings) -> None:
+    log.info("Running.")
+    if name == "dashboard" and settings.installed_by == "compose":  # where the log is all that a parent sees
+        from ghostroom_ops.running.welcome import offer_if_possible, welcome
+
+        welcome(settings, await asyncio.to_thread(offer_if_possible, settings))

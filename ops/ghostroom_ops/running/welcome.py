@@ -1,0 +1,58 @@
+"""What a terminal says of a room: where it is and, while it has no PIN, the way into its wizard."""
+
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+import segno
+
+from ghostroom_dashboard.household import Household
+from ghostroom_dashboard.pin import offer_code
+from ghostroom_ops.data_folder.checkup import checked, must_hold_a_room
+from ghostroom_ops.data_folder.databases import store_of
+from ghostroom_shared.network import http_url, is_loopback_url, room_url
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.settings import Settings
+
+
+class Offer(NamedTuple):
+    code: str | None = None
+    is_new: bool = False
+
+
+def offer_of(settings: Settings) -> Offer:
+    must_hold_a_room(settings.data_dir)
+    with checked(settings.data_dir, "dashboard"), store_of("dashboard", settings.data_dir) as store:
+        return Offer(offer_code(store.database), not Household(store.database).notes.is_set_up)
+
+
+def offer_if_possible(settings: Settings) -> Offer:
+    """A room opens on a full disk too, where no code can be stored."""
+    with suppress(Problem, OSError):
+        return offer_of(settings)
+    return Offer()
+
+
+def welcome(settings: Settings, offer: Offer) -> None:
+    code = offer.code
+    leads_to_the_wizard = code and offer.is_new  # in a room that is in use, it is the children who scan
+    # A container knows only its own address, which no phone can reach.
+    is_unknown = settings.installed_by == "compose" and not settings.public_url
+    url = http_url("localhost", settings.port) if is_unknown else room_url(settings)
+    link = f"{url}/setup#{code}" if code else url  # a browser sends no fragment, so no proxy logs it
+    print(f"\nGhostroom is open at {url}\n")
+    if is_unknown:
+        print("From a phone or the TV, use this computer's name or address in place of localhost.")
+    else:
+        with suppress(UnicodeEncodeError):  # a terminal that cannot draw blocks still gets the address
+            segno.make(link if leads_to_the_wizard else url, micro=False).terminal(compact=True, border=2)
+        if is_loopback_url(url):
+            print("\nOnly this machine can reach that address, so phones cannot join.")
+        elif leads_to_the_wizard:
+            print("\nScan this with a parent's phone. Open the address on the TV, on the same network.")
+        else:
+            print("\nOpen it on the TV, and on phones that are on the same network.")
+    if code:
+        print(f"\nTo {'set up the room' if offer.is_new else 'choose a PIN'}, open {link}")
+        print(f"One-time code: {code[:4]} {code[4:]}. Whoever has it can choose the parent's PIN.\n")
+    sys.stdout.flush()

@@ -1,0 +1,1 @@
+"""`ghostroom simulate`: bots play whole games through the real services."""

@@ -1,0 +1,1 @@
+"""Who grabbed what, and when."""

@@ -1,0 +1,1 @@
+"""Drawing a seat, and pointing at it."""

@@ -1,0 +1,69 @@
+"""The releases that the room holds, and its key. Commands use it too, whether the room is running or not."""
+
+from io import BytesIO
+from typing import get_args
+
+from sqlalchemy import Engine, exists, insert, literal_column, select
+
+from ghostroom_bridge.store import attempts, releases, signing_key
+from ghostroom_bridge.updates.release import Release, built_in
+from ghostroom_bridge.updates.signing import SigningKey
+from ghostroom_shared.contracts.releases import ReleaseLabel, age
+from ghostroom_shared.contracts.values import Model
+from ghostroom_shared.problems import Problem
+
+_ROLLED_BACK = exists().where(attempts.c.release == releases.c.id, attempts.c.result == "rolled_back")
+_LABELS = select(*releases.c["id", "part", "model", "version", "built_in"], _ROLLED_BACK.label("rolled_back"))
+
+
+class Shelf:
+    def __init__(self, database: Engine) -> None:
+        self._database = database
+
+    def key(self) -> SigningKey:
+        """Made when it is first needed."""
+        with self._database.connect() as connection:
+            if pem := connection.scalar(select(signing_key.c.pem)):
+                return SigningKey(pem)
+        made = {"id": 1, "pem": SigningKey.generate().pem}
+        with self._database.begin() as connection:
+            connection.execute(insert(signing_key).prefix_with("OR IGNORE"), made)
+        return self.key()
+
+    def stock_up(self) -> None:
+        """Earlier Ghostrooms' firmware stays, so that a device can go back to it."""
+        for model in get_args(Model):
+            self._put(built_in(model), is_built_in=True)
+
+    def add(self, release: Release) -> None:
+        for label in self.labels():
+            if (label.model, label.version) == (release.model, release.version) and label.id != release.id:
+                raise Problem(
+                    f"The room has another release with the version {release.version}; choose a new one."
+                )
+        self._put(release, is_built_in=False)
+
+    def labels(self) -> tuple[ReleaseLabel, ...]:
+        """Newest first. Of two built-in ones with one version, only the later counts."""
+        with self._database.connect() as connection:
+            rows = connection.execute(_LABELS.order_by(literal_column("releases.rowid")))
+            latest = {(row.model, row.version, row.built_in): ReleaseLabel(**row._asdict()) for row in rows}
+        return tuple(sorted(latest.values(), key=lambda label: age(label.version), reverse=True))
+
+    def take(self, release_id: str) -> Release:
+        with self._database.connect() as connection:
+            row = connection.execute(select(releases).where(releases.c.id == release_id)).one()
+        content = BytesIO(row.content)
+        files = {path: content.read(size) for path, size in row.sizes.items()}
+        return Release(row.part, row.model, row.version, row.micropython, files)
+
+    def _put(self, release: Release, is_built_in: bool) -> None:
+        row = {
+            "id": release.id,
+            **{name: getattr(release, name) for name in ("part", "model", "version", "micropython")},
+            "built_in": is_built_in,
+            "sizes": {path: len(content) for path, content in release.files.items()},
+            "content": release.content(),
+        }
+        with self._database.begin() as connection:
+            connection.execute(insert(releases).prefix_with("OR IGNORE"), row)
