@@ -1,4 +1,4 @@
-# `docker compose up` opens the room. Your settings go in a file named .env beside this one: docs/compose.md.
+# `docker compose up` opens the room. Settings go in a file .env beside this one: docs/installing/compose.md.
 name: ghostroom
 
 x-environment: &environment

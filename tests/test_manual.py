@@ -8,7 +8,7 @@ from ghostroom_shared.contracts.hardware import FromHardware, ToHardware
 from ghostroom_shared.contracts.prompts import Spin
 from tests.support.processes import PROJECT
 
-MANUAL = (PROJECT / "docs" / "mqtt.md").read_text()
+MANUAL = (PROJECT / "docs" / "api.md").read_text()
 
 
 def test_the_example_commands_open_a_table_and_spin_the_hand(room):
@@ -28,7 +28,7 @@ def test_every_topic_is_listed():
 
 
 def test_the_device_protocol_has_a_valid_example_of_every_message():
-    protocol = (PROJECT / "docs" / "device-protocol.md").read_text()
+    protocol = (PROJECT / "docs" / "devices" / "protocol.md").read_text()
     for way, topic, kinds in [
         ("up", topics.FROM_DEVICE, FromHardware),
         ("down", topics.TO_DEVICE, ToHardware),

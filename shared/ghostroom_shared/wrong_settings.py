@@ -60,7 +60,7 @@ def tidy_environment(settings: Collection[str]) -> Iterator[str]:
         elif setting not in known:
             del os.environ[variable]
             nearest = _nearest(setting, known)
-            hint = f"did you mean {variable_of(nearest)}?" if nearest else "docs/commands.md lists them."
+            hint = f"did you mean {variable_of(nearest)}?" if nearest else "see docs/installing/commands.md."
             yield f"{variable} is not a setting, and is ignored; {hint}"
     if zone := os.environ.get("TZ"):
         os.environ["TZ"] = zone = zone.strip()

@@ -1,4 +1,4 @@
-"""Test names carry the numbers of docs/rules.md."""
+"""Test names carry the numbers of docs/playing/rules.md."""
 
 from collections import Counter
 from random import Random

@@ -185,7 +185,7 @@ def test_the_manual_states_every_limit_as_it_is():
 
     work, names = limits.WORK_OF_AN_ADDRESS, limits.NEW_PROFILES_OF_AN_ADDRESS
     rendering = limits.RENDERING_FOR_AN_ADDRESS
-    page = (PROJECT / "docs" / "security.md").read_text().partition("## Limits")[2]
+    page = (PROJECT / "docs" / "installing" / "security.md").read_text().partition("## Limits")[2]
     assert [row.split(" | ")[1] for row in page.splitlines() if row.startswith("| ")][2:] == [
         f"{limits.LONGEST_HEAD // limits.KIB} KiB",
         f"{limits.LONGEST_FORM // limits.KIB} KiB",

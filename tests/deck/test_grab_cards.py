@@ -1,4 +1,4 @@
-"""D10 of docs/rules.md."""
+"""D10 of docs/playing/rules.md."""
 
 from collections import Counter
 

@@ -13,8 +13,8 @@ from ghostroom_firmware.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
-INSTALLING = DOCS / "installing-the-firmware.md"
-BUILDING = {"hand": DOCS / "building-the-hand.md", "pad": DOCS / "building-the-pad.md"}
+INSTALLING = DOCS / "devices" / "firmware.md"
+BUILDING = {"hand": DOCS / "devices" / "hand.md", "pad": DOCS / "devices" / "pad.md"}
 PAGES = [INSTALLING, *BUILDING.values()]
 FAULTS = {code for name, code in vars(faults).items() if name.isupper()}
 REQUIRED = {"model": "pad", "wifi_name": "home", "broker_host": "192.0.2.1"}
@@ -68,7 +68,7 @@ def test_the_pin_table_has_the_firmwares_pins_and_no_others(model):
 
 @pytest.mark.parametrize("model", BUILDING)
 def test_the_diagram_has_the_firmwares_pins_and_no_others(model):
-    diagram = ElementTree.parse(DOCS / "images" / f"{model}-wiring.svg")
+    diagram = ElementTree.parse(DOCS / "devices" / f"{model}-wiring.svg")
 
     labels = [
         (element.get("data-pin", ""), element.text)
@@ -77,7 +77,7 @@ def test_the_diagram_has_the_firmwares_pins_and_no_others(model):
     ]
 
     assert sorted(labels) == [(name, f"GPIO {number}") for name, number in pins_of(model)]
-    assert f"](images/{model}-wiring.svg)" in BUILDING[model].read_text("utf-8")
+    assert f"]({model}-wiring.svg)" in BUILDING[model].read_text("utf-8")
 
 
 @pytest.mark.parametrize(("page", "pin"), [(INSTALLING, pins.BUTTON), (BUILDING["hand"], pins.HAND_BATTERY)])

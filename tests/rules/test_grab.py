@@ -1,4 +1,4 @@
-"""Test names carry the numbers of docs/rules.md. D2 to D4 are the bridge's."""
+"""Test names carry the numbers of docs/playing/rules.md. D2 to D4 are the bridge's."""
 
 import pytest
 

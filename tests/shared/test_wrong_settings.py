@@ -165,7 +165,7 @@ def test_those_that_are_read_elsewhere_lose_their_line_ends_too(warnings_of):
 
 
 def test_every_variable_that_the_manual_names_is_known():
-    pages = [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]
+    pages = [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md")]
     named = {name for page in pages for name in re.findall(r"GHOSTROOM_[A-Z_]+", page.read_text())}
     assert named - set(map(variable_of, [*Settings.model_fields, *READ_ELSEWHERE])) == set()
 

@@ -1,4 +1,4 @@
-"""The file: a zip of `ghostroom.json` and the databases. docs/backups.md describes it."""
+"""The file: a zip of `ghostroom.json` and the databases. docs/installing/backups.md describes it."""
 
 import hashlib
 import io

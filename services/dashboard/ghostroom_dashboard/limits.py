@@ -1,4 +1,4 @@
-"""How much the room takes from whoever reaches its pages. docs/security.md states each of these."""
+"""How much the room takes from whoever reaches its pages. docs/installing/security.md states each."""
 
 from ghostroom_shared.rations import Rate
 

@@ -1,4 +1,4 @@
-"""What a Ghost Hand or a grab-pad says and hears beyond what a screen does (docs/device-protocol.md).
+"""What a Ghost Hand or a grab-pad says and hears beyond what a screen does (docs/devices/protocol.md).
 
 A device knows angles and inputs. Only the bridge knows seats and friends.
 """

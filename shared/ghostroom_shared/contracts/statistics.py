@@ -1,4 +1,4 @@
-"""What the finished games add up to. docs/statistics.md defines every figure."""
+"""What the finished games add up to. docs/api/statistics.md defines every figure."""
 
 from datetime import date
 from typing import Literal

@@ -1,4 +1,4 @@
-"""How a device gets new code (docs/device-protocol.md).
+"""How a device gets new code (docs/devices/protocol.md).
 
 It pulls one stream of bytes: a signed manifest, then the files in the manifest's order.
 """

@@ -178,6 +178,6 @@ def test_commas_in_pasted_texts_do_not_split_them(text):
 
 
 def test_the_example_in_the_manual_is_a_card_file():
-    (example,) = re.findall(r"```csv\n(.*?)```", (PROJECT / "docs" / "card-files.md").read_text(), re.DOTALL)
+    (example,) = re.findall(r"```csv\n(.*?)```", (PROJECT / "docs" / "cards.md").read_text(), re.DOTALL)
     reading = read(example)
     assert ([row.card.from_age for row in reading.rows], reading.faults) == ([4, 10], ())

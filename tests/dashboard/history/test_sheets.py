@@ -12,7 +12,7 @@ from tests.support.family import gather, spin, win_a_card
 from tests.support.markup import Markup
 from tests.support.processes import PROJECT
 
-_, _, *PARTS = (PROJECT / "docs" / "rules.md").read_text(encoding="utf-8").split("\n## ")
+_, _, *PARTS = (PROJECT / "docs" / "playing" / "rules.md").read_text(encoding="utf-8").split("\n## ")
 NUMBERS = {
     game: set(re.findall(r"^\| (\w\d+) ", part, re.M)) for game, part in zip(TELLINGS, PARTS, strict=True)
 }

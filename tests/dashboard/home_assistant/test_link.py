@@ -25,7 +25,7 @@ ACCOUNTS = {"owner": ["#"], "narrow": ["ghostroom/#", "marks/#"]}
 
 
 def test_the_manual_lists_every_entity(home):
-    manual = (PROJECT / "docs" / "home-assistant.md").read_text()
+    manual = (PROJECT / "docs" / "installing" / "home-assistant.md").read_text()
     found = home.look().entities
     assert len(found) == 11
     assert [each for each in found if f"`{each}`" not in manual] == []

@@ -1,4 +1,4 @@
-"""Who touched what, when (D2 to D4, D8, H1 and H2 of docs/rules.md). Times are milliseconds since the flip.
+"""Who touched what, when (D2 to D4, D8, H1 and H2 of docs/playing/rules.md). Times are ms since the flip.
 
 Presses are kept as stamped and judged afresh each time, since an earlier one may still be on its way.
 A head start changes the order and the end of a race; false starts go by the true time.

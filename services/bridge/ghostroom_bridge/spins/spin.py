@@ -1,4 +1,4 @@
-"""One spin (D6 of docs/rules.md). The seat is drawn once; a real Hand or the screens' then shows it."""
+"""One spin (D6 of docs/playing/rules.md). The seat is drawn once; a real Hand or the screens' shows it."""
 
 from ghostroom_bridge.spins.aim import aim_at, draw_seat, nearest_seat
 from ghostroom_bridge.turn import Turn

@@ -1,4 +1,4 @@
-"""All far above what the most cards of one import need. docs/card-files.md states them."""
+"""All far above what the most cards of one import need. docs/cards.md states them."""
 
 MEGABYTE = 1_000_000
 

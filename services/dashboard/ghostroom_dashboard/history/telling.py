@@ -11,7 +11,7 @@ from ghostroom_shared.contracts.values import JsonObject, Value
 
 
 class Ruling(Value):
-    rules: tuple[str, ...] = Field(description="Their numbers in that game's part of docs/rules.md.")
+    rules: tuple[str, ...] = Field(description="Their numbers in that game's part of docs/playing/rules.md.")
     label: str
     explanation: str
 

@@ -1,1 +1,1 @@
-"""The room in Home Assistant, by MQTT discovery (docs/home-assistant.md). Imported only when it is on."""
+"""The room in Home Assistant (docs/installing/home-assistant.md). Imported only when it is on."""

@@ -1,4 +1,4 @@
-"""Don't Point the Finger. The R, D and H numbers are those of docs/rules.md.
+"""Don't Point the Finger. The R, D and H numbers are those of docs/playing/rules.md.
 
 A round goes: ready → spin → draw → pick → task → (penalty).
 Always: stock + discards + piles + the card in play = the deck.

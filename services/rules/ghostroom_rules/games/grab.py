@@ -1,4 +1,4 @@
-"""Geistesblitz Junior. The R, D and H numbers are those of docs/rules.md.
+"""Geistesblitz Junior. The R, D and H numbers are those of docs/playing/rules.md.
 
 Once somebody starts it, card follows card by itself. The bridge runs the race (D2 to D4) and says who was
 there (D8); this module judges and pays. Always: stock + piles + discards + the flipped card = the deck.

@@ -1,4 +1,4 @@
-"""Awards and statistics for Geistesblitz Junior. The R, D and H numbers are those of docs/rules.md."""
+"""Geistesblitz Junior: awards and statistics. The R, D and H numbers are in docs/playing/rules.md."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

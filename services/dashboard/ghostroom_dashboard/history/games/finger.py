@@ -1,4 +1,4 @@
-"""Don't Point the Finger, looking back. The R, D and H numbers are those of docs/rules.md."""
+"""Don't Point the Finger, looking back. The R, D and H numbers are those of docs/playing/rules.md."""
 
 from collections.abc import Iterator
 

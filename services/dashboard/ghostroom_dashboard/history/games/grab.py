@@ -1,4 +1,4 @@
-"""Geistesblitz Junior, looking back. The R, D and H numbers are those of docs/rules.md."""
+"""Geistesblitz Junior, looking back. The R, D and H numbers are those of docs/playing/rules.md."""
 
 from collections.abc import Iterator
 

@@ -52,7 +52,7 @@ async def read_a_score_sheet(visit: ThisVisit, game_id: str) -> ExplainedSheet:
 
 @router.get("/{game_id}/replay")
 async def read_a_replay(visit: ThisVisit, game_id: str) -> Replay:
-    """Each round's steps, the last of them its `pay_out`. docs/history.md lists their kinds and details."""
+    """Each round's steps, the last of them its `pay_out`. docs/api/history.md lists kinds and details."""
     return replay_of(await asking.score_sheet_of(visit.dashboard, game_id, visit.language))
 
 

@@ -11,5 +11,5 @@ router = APIRouter(tags=["statistics"])
 
 @router.get("/statistics")
 async def read_the_statistics(visit: ThisVisit, selection: Annotated[Selection, Query()]) -> NamedStatistics:
-    """Of the finished games of one preset, real or simulated. docs/statistics.md defines each figure."""
+    """Of the finished games of one preset, real or simulated. docs/api/statistics.md defines each figure."""
     return await look_up(visit.dashboard, selection, visit.language)
