@@ -22,13 +22,12 @@ from ghostroom_dashboard.web import admin
 from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.benchmarks.findings import Findings
 from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years
+from ghostroom_ops.benchmarks.real_room import RealRoom
 from ghostroom_ops.benchmarks.sitemap import explore
 from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_ops.demo.showing import PIN, give_pin
-from ghostroom_ops.running.room import open_room
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import Settings
 
 GAMES_A_YEAR = 500
 YEARS = (2, 20)
@@ -134,10 +133,9 @@ def unvisited(addresses: Iterable[str]) -> list[str]:
 @asynccontextmanager
 async def _open(data_dir: Path) -> AsyncIterator[Parent]:
     await give_pin(data_dir)
-    # Whatever the environment says, and with no backup starting in the middle of the timing.
-    settings = Settings.model_construct(data_dir=data_dir, host=LOOPBACK, port=free_port(), backup_minutes=0)
-    async with open_room(settings):
-        with closing(Parent(settings.port)) as parent:
+    # No backup is to start in the middle of the timing, and any broker will do.
+    async with RealRoom(data_dir, "auto", backup_minutes=0).opened() as room:
+        with closing(Parent(room.port)) as parent:
             yield parent
 
 

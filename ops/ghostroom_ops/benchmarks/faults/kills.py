@@ -12,10 +12,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import islice
 from math import ceil
-from pathlib import Path
 from random import Random
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import NamedTuple
 
@@ -25,12 +23,12 @@ from sqlalchemy import text
 from ghostroom_dashboard.web.visit import new_token
 from ghostroom_ops.benchmarks.faults.kills_audit import audit
 from ghostroom_ops.benchmarks.faults.kills_players import Habit, Player
-from ghostroom_ops.benchmarks.faults.kills_room import BROKER, DoomedRoom
+from ghostroom_ops.benchmarks.faults.kills_room import DoomedRoom
 from ghostroom_ops.benchmarks.findings import Findings
+from ghostroom_ops.benchmarks.real_room import BROKER, folder_on_disk
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
-from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
 
 log = logging.getLogger(__name__)
@@ -41,7 +39,6 @@ EVERYTHING = "everything"
 KILLS_TO_A_BLACKOUT = 30
 CALM_SECONDS = 0.6  # at most, from one resumption to the next kill
 STARTING_SECONDS = 0.6
-DISK = Path("/var/tmp")  # /tmp may be in memory
 # Quick tables skip the animations, which would hide how long the room took. The others are killed mid-spin.
 TABLES: tuple[tuple[Setup, Habit], ...] = (
     (Setup(game="finger", simulated=True, quick=True), "plays"),
@@ -65,8 +62,8 @@ async def measure(kills: int = 300, seed: int = 1) -> Findings:
     blows = list(islice(_blows(luck), kills))
     for _ in range(ceil(kills / KILLS_TO_A_BLACKOUT)):
         blows.insert(luck.randrange(len(blows) + 1), Blow(EVERYTHING, VICTIMS))
-    with TemporaryDirectory(prefix="ghostroom-", dir=DISK if DISK.is_dir() else None) as folder:
-        room = DoomedRoom(Path(folder))
+    with folder_on_disk() as folder:
+        room = DoomedRoom(folder)
         players, seconds = await play_through(room, blows, luck)
         return findings(room, players, seconds)
 
@@ -133,7 +130,7 @@ def _blows(luck: Random) -> Iterator[Blow]:
 async def _playing(room: DoomedRoom, players: Sequence[Player]) -> AsyncIterator[None]:
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(player.play(f"{LOOPBACK}:{room.port}")) for player in players]
+            tasks = [group.create_task(player.play(room.address)) for player in players]
             tasks.append(group.create_task(room.keep_open()))
             yield
             for task in tasks:
