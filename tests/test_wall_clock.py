@@ -11,7 +11,7 @@ from random import Random
 
 import pytest
 
-from ghostroom_dashboard.card_files import read_cards, write_xlsx
+from ghostroom_dashboard.cards.files import read_cards, write_xlsx
 from ghostroom_dashboard.speech.recordings import Recordings
 from ghostroom_ops.releases.release_files import build
 from ghostroom_shared import topics

@@ -11,8 +11,8 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 from jinja2.ext import extract_from_ast
 
-from ghostroom_dashboard import rendering
-from ghostroom_dashboard.languages import catalogue_file
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.pages.languages import catalogue_file
 from ghostroom_rules.answers import HOST_ONLY
 from ghostroom_shared.contracts.values import LANGUAGES
 

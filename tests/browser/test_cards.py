@@ -1,7 +1,7 @@
 import httpx
 from playwright.sync_api import expect
 
-from ghostroom_dashboard.card_files import read_cards, write_xlsx
+from ghostroom_dashboard.cards.files import read_cards, write_xlsx
 from ghostroom_shared.contracts.drafts import Draft
 from tests.support.cards import GERMAN, drafts
 from tests.support.easel import Easel

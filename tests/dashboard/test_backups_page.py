@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from ghostroom_dashboard.backups import UPLOADS
+from ghostroom_dashboard.backups.backups import UPLOADS
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_ops.backups import FolderSafe, is_staged
 from ghostroom_shared import topics

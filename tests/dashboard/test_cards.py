@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from ghostroom_dashboard.card_files import read_cards, write_csv, write_xlsx
+from ghostroom_dashboard.cards.files import read_cards, write_csv, write_xlsx
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.drafts import Draft
 from tests.support.cards import ENGLISH, GERMAN, drafts

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from ghostroom_dashboard import limits
+from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.web.visit import COOKIE, browser_of
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import MAX_SEATS

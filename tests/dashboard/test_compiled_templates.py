@@ -1,7 +1,7 @@
 import pytest
 from jinja2 import DictLoader, Environment
 
-from ghostroom_dashboard.compiled_templates import CompiledTemplates
+from ghostroom_dashboard.pages.compiled_templates import CompiledTemplates
 
 
 def render(folder, source="{{ name }}", autoescape=False, recipe=b""):

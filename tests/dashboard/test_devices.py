@@ -6,9 +6,9 @@ import pytest
 from ghostroom_bridge.store import Store
 from ghostroom_bridge.updates.release import built_in
 from ghostroom_bridge.updates.shelf import Shelf
-from ghostroom_dashboard.rendering import macros
-from ghostroom_dashboard.update_words import REASONS
-from ghostroom_dashboard.viewer import Viewer
+from ghostroom_dashboard.devices.update_words import REASONS
+from ghostroom_dashboard.pages.rendering import macros
+from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_firmware import faults, reasons
 from ghostroom_shared.contracts.hardware import NO_ANSWER, Gone, Turned
 from ghostroom_shared.contracts.inventory import Pair

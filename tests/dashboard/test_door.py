@@ -7,8 +7,8 @@ from starlette.routing import Mount
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from ghostroom_dashboard import limits
-from ghostroom_dashboard.limits import LARGEST_BODY
+from ghostroom_dashboard.house import limits
+from ghostroom_dashboard.house.limits import LARGEST_BODY
 from ghostroom_dashboard.web.app import create_app
 from tests.support.family import gather
 from tests.support.markup import Markup

@@ -5,7 +5,7 @@ import inspect
 
 import pytest
 
-from ghostroom_dashboard import rendering
+from ghostroom_dashboard.pages import rendering
 from ghostroom_scoring import awards
 from ghostroom_scoring.games import finger, grab
 from ghostroom_shared.contracts.cards import FRIENDS

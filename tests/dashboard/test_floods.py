@@ -10,7 +10,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosedError
 from websockets.frames import Frame, Opcode
 
-from ghostroom_dashboard import limits
+from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.speech import address_of
 from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.lines import SOCKET_BITE

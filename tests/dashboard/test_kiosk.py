@@ -1,7 +1,7 @@
 import pytest
 
-from ghostroom_dashboard.kiosk import HOST_AWAY_SECONDS, LOOK_SECONDS, ON_SECONDS
-from ghostroom_dashboard.seating import KIOSK
+from ghostroom_dashboard.table.kiosk import HOST_AWAY_SECONDS, LOOK_SECONDS, ON_SECONDS
+from ghostroom_dashboard.table.seating import KIOSK
 from ghostroom_shared import network
 from tests.support.family import ask, gather, win_a_card
 from tests.support.markup import Markup

@@ -1,7 +1,7 @@
 import pytest
 
-from ghostroom_dashboard.languages import explain, preferred
-from ghostroom_dashboard.rendering import macros
+from ghostroom_dashboard.pages.languages import explain, preferred
+from ghostroom_dashboard.pages.rendering import macros
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.inventory import Calibrate, Pair, Update
 from ghostroom_shared.contracts.updates import Outcome, UpdateStatus

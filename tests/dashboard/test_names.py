@@ -1,6 +1,6 @@
 import pytest
 
-from ghostroom_dashboard.names import clean_name, initial, told_apart
+from ghostroom_dashboard.players.names import clean_name, initial, told_apart
 from tests.support.table import refused
 
 FAMILY = "👨\u200d👩\u200d👧"

@@ -8,10 +8,10 @@ from shutil import copytree, ignore_patterns
 import pytest
 from sqlalchemy import text
 
-from ghostroom_dashboard import pin as pin_module
 from ghostroom_dashboard import store
-from ghostroom_dashboard.pin import reset
-from ghostroom_dashboard.pin_tries import Tries
+from ghostroom_dashboard.pin import pin as pin_module
+from ghostroom_dashboard.pin.pin import reset
+from ghostroom_dashboard.pin.tries import Tries
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.storage import open_database

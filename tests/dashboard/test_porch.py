@@ -6,7 +6,7 @@ from fastapi import Request
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from ghostroom_dashboard import limits
+from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.hosts import is_own_host
 from ghostroom_shared.problems import Problem

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghostroom_dashboard.avatars import AVATARS, shared_out
-from ghostroom_dashboard.languages import catalogue
+from ghostroom_dashboard.pages.languages import catalogue
+from ghostroom_dashboard.players.avatars import AVATARS, shared_out
 from ghostroom_deck.action_cards import library
 from ghostroom_shared.contracts.values import MAX_SEATS
 from tests.support.family import answer, gather, next_race, player_of, spin

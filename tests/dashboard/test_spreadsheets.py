@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghostroom_dashboard.spreadsheets import as_text, from_text
+from ghostroom_dashboard.cards.spreadsheets import as_text, from_text
 
 AWKWARD = st.text("=+-@';\" \t\r\na", max_size=8)
 

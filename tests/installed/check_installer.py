@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from ghostroom_dashboard.card_files import write_xlsx
+from ghostroom_dashboard.cards.files import write_xlsx
 from ghostroom_shared.network import free_port
 from tests.dashboard.test_cards import drafts
 from tests.installed.container import CLONE, Container

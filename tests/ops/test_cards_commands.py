@@ -5,7 +5,7 @@ from io import StringIO
 import pytest
 from typer.testing import CliRunner
 
-from ghostroom_dashboard.card_files import write_csv
+from ghostroom_dashboard.cards.files import write_csv
 from ghostroom_ops.cli import app
 from ghostroom_shared.problems import Problem
 from tests.support.cards import GERMAN, dealt_cards, drafts

@@ -4,7 +4,7 @@ import subprocess
 import polib
 import pytest
 
-from ghostroom_dashboard.languages import catalogue_file
+from ghostroom_dashboard.pages.languages import catalogue_file
 from ghostroom_ops.translations import TRANSLATED, Text, extract, in_python, in_template, update
 from tests.support.programs import needs
 

@@ -4,7 +4,7 @@ import stat
 import httpx
 import segno
 
-from ghostroom_dashboard.pin import CODE_FILE
+from ghostroom_dashboard.pin.pin import CODE_FILE
 from ghostroom_ops.running.welcome import Offer, offer_of, welcome
 from ghostroom_shared.settings import Settings
 from tests.support.backups import first_release

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ghostroom_dashboard.history import History
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import Store
 from ghostroom_shared.contracts.log import Entry, GameEnded, GameStarted, Undone
 from ghostroom_shared.contracts.tables import Ending, GameView, Player, Setup

@@ -3,7 +3,7 @@
 import json
 from html.parser import HTMLParser
 
-from ghostroom_dashboard.screens import Screen
+from ghostroom_dashboard.table.screens import Screen
 from tests.support.pad import Pad
 
 

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from pydantic import AwareDatetime, Field, field_validator
 
-from ghostroom_dashboard.safe import Occasion
+from ghostroom_dashboard.backups.safe import Occasion
 from ghostroom_ops.backups.inspection import Counts, must_be_known, too_new
 from ghostroom_ops.data_folder.databases import Flaw, file_of
 from ghostroom_ops.data_folder.folders import flush

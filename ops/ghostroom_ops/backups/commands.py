@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import gettempdir
 
-from ghostroom_dashboard.safe import Backup
+from ghostroom_dashboard.backups.safe import Backup
 from ghostroom_ops.backups.adoption import is_staged, kept_raw, settled
 from ghostroom_ops.backups.archive import begins_like_a_backup
 from ghostroom_ops.backups.rotation import NAME, kept_in

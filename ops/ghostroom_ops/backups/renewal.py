@@ -14,8 +14,8 @@ from ghostroom_bridge.store import attempts, begun, signing_key
 from ghostroom_bridge.updates.ledger import Ledger
 from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_bridge.updates.signing import SigningKey
-from ghostroom_dashboard.household import Household
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.house.household import Household
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import admitted, household, pin
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.databases import Flaw, file_of, reading, store_of

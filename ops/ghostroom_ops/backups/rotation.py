@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ghostroom_dashboard.safe import Occasion
+from ghostroom_dashboard.backups.safe import Occasion
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.snapshot import fingerprint
 from ghostroom_ops.backups.taking import saved_port, take

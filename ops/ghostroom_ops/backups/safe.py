@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ghostroom_dashboard.safe import Backup, Occasion
+from ghostroom_dashboard.backups.safe import Backup, Occasion
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.adoption import WAITING, must_not_be_staged, stage
 from ghostroom_ops.backups.inspection import inspect

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ghostroom_dashboard.safe import Occasion
+from ghostroom_dashboard.backups.safe import Occasion
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.inspection import inspect
 from ghostroom_ops.backups.snapshot import copy_databases, fingerprint

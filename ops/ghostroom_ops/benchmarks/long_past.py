@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from sqlalchemy import insert, select
 
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import Store, players
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.stored import database_of

@@ -61,7 +61,7 @@ def cancel(
 def history(data_dir: DataDir = None) -> None:
     """Every attempt, oldest first. The room may be running or stopped."""
     from ghostroom_bridge.updates.ledger import Ledger
-    from ghostroom_dashboard.update_words import outcome_of
+    from ghostroom_dashboard.devices.update_words import outcome_of
     from ghostroom_ops.data_folder.stored import database_of
 
     with database_of("bridge", prepare("ghostroom", data_dir=data_dir).data_dir) as database:

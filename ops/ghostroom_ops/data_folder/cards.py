@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DatabaseError
 
-from ghostroom_dashboard.card_files import LARGEST_FILE, read_cards, write_csv
+from ghostroom_dashboard.cards.files import LARGEST_FILE, read_cards, write_csv
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.commands import Refused

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, Engine, MetaData, delete, func, insert, selec
 
 from ghostroom_bridge.store import attempts
 from ghostroom_dashboard.history import History
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import household, pin, players, seats
 from ghostroom_deck.store import Store as DeckStore
 from ghostroom_ops.backups import archive

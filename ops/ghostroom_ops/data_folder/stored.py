@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Engine
 
 from ghostroom_dashboard.history import History
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_ops.backups import is_staged
 from ghostroom_ops.data_folder.checkup import checked
 from ghostroom_ops.data_folder.databases import file_of, store_of

@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from random import Random
 from typing import NamedTuple
 
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_ops.demo.family import BOT, REGULARS, Character, enrol, some_guest
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.contracts.values import JsonObject

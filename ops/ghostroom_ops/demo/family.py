@@ -3,8 +3,8 @@
 from pathlib import Path
 from random import Random
 
-from ghostroom_dashboard.avatars import AVATARS, Avatar
-from ghostroom_dashboard.players import AGE_BANDS, AgeBand, Players
+from ghostroom_dashboard.players.avatars import AVATARS, Avatar
+from ghostroom_dashboard.players.profiles import AGE_BANDS, AgeBand, Players
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.cards import import_file
 from ghostroom_ops.data_folder.stored import database_of

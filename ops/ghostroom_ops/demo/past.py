@@ -10,7 +10,7 @@ from random import Random
 from sqlalchemy import Connection, Engine, MetaData, insert, update
 
 from ghostroom_dashboard.history import History
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import Store as DashboardStore
 from ghostroom_ops.demo.evenings import calendar, fixtures
 from ghostroom_ops.demo.playing import Line, play

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ghostroom_dashboard.pin import Pin
+from ghostroom_dashboard.pin.pin import Pin
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import fill

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_ops.bots import Bots
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared import topics

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from secrets import token_hex
 
-from ghostroom_dashboard.update_words import name_of, outcome_of, progress_of
+from ghostroom_dashboard.devices.update_words import name_of, outcome_of, progress_of
 from ghostroom_ops.brokers.choice import beside_the_room
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.inventory import CancelUpdate, Inventory, UnitAction, UnitState, Update

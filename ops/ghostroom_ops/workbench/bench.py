@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ghostroom_dashboard.taps import Ping
-from ghostroom_dashboard.viewer import Viewer
+from ghostroom_dashboard.table.taps import Ping
+from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_ops.electronics.driver import SimulatedDevice
 from ghostroom_ops.electronics.interpreter import World
 from ghostroom_shared.bus import read

@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import FileSystemLoader
 
 from ghostroom_bridge.updates.shelf import Shelf
-from ghostroom_dashboard import rendering
-from ghostroom_dashboard.viewer import Viewer
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_dashboard.web.app import serve_files
 from ghostroom_dashboard.web.porch import AppWithPorch
 from ghostroom_dashboard.web.server import serving

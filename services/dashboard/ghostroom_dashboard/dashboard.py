@@ -3,31 +3,31 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from ghostroom_dashboard import rendering
-from ghostroom_dashboard.advice import Advice
-from ghostroom_dashboard.amendments import Amendments
-from ghostroom_dashboard.backups import UPLOADS, Backups
-from ghostroom_dashboard.caretaker import Caretaker
-from ghostroom_dashboard.enquiries import Enquiries
+from ghostroom_dashboard.backups.backups import UPLOADS, Backups
+from ghostroom_dashboard.backups.safe import Safe
+from ghostroom_dashboard.devices.units import Units
 from ghostroom_dashboard.health.clinic import Clinic
 from ghostroom_dashboard.history import History
-from ghostroom_dashboard.household import Household
-from ghostroom_dashboard.kiosk import Kiosk
-from ghostroom_dashboard.pin import Pin
-from ghostroom_dashboard.players import Players
-from ghostroom_dashboard.roll_call import RollCall
-from ghostroom_dashboard.roster import Roster
-from ghostroom_dashboard.safe import Safe
-from ghostroom_dashboard.scene import Scene, scene_for
-from ghostroom_dashboard.screens import Screen, Screens
-from ghostroom_dashboard.seat_moves import SeatMoves
-from ghostroom_dashboard.seating import KIOSK, Seating
-from ghostroom_dashboard.sheets import Sheets
+from ghostroom_dashboard.history.amendments import Amendments
+from ghostroom_dashboard.history.sheets import Sheets
+from ghostroom_dashboard.house.household import Household
+from ghostroom_dashboard.neighbours.enquiries import Enquiries
+from ghostroom_dashboard.neighbours.roll_call import RollCall
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.pin.pin import Pin
+from ghostroom_dashboard.players.profiles import Players
+from ghostroom_dashboard.players.roster import Roster
 from ghostroom_dashboard.speech.recordings import FOLDER, Recordings
 from ghostroom_dashboard.store import Store
-from ghostroom_dashboard.taps import Taps
-from ghostroom_dashboard.units import Units
-from ghostroom_dashboard.waiting import waiting_for
+from ghostroom_dashboard.table.advice import Advice
+from ghostroom_dashboard.table.caretaker import Caretaker
+from ghostroom_dashboard.table.kiosk import Kiosk
+from ghostroom_dashboard.table.scene import Scene, scene_for
+from ghostroom_dashboard.table.screens import Screen, Screens
+from ghostroom_dashboard.table.seat_moves import SeatMoves
+from ghostroom_dashboard.table.seating import KIOSK, Seating
+from ghostroom_dashboard.table.taps import Taps
+from ghostroom_dashboard.table.waiting import waiting_for
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.log import Entry

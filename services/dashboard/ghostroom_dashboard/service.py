@@ -1,8 +1,8 @@
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, nullcontext
 
+from ghostroom_dashboard.backups.safe import Safe
 from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_dashboard.safe import Safe
 from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.server import serving
 from ghostroom_shared.network import listen

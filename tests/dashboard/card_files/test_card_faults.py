@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghostroom_dashboard.card_files import LARGEST_FILE, Cause, Fault, limits, read_cards, read_pasted
+from ghostroom_dashboard.cards.files import LARGEST_FILE, Cause, Fault, limits, read_cards, read_pasted
 from ghostroom_shared.contracts.drafts import MOST_CARDS
 from ghostroom_shared.contracts.values import LANGUAGES
 from tests.support.card_files import cards_in, faults_in, refusal_of

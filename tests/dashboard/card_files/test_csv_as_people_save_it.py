@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghostroom_dashboard.card_files import read_cards, read_pasted
+from ghostroom_dashboard.cards.files import read_cards, read_pasted
 from tests.support.card_files import CARDS, HEADER, cards_in
 from tests.support.processes import PROJECT
 

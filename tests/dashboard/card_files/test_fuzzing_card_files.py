@@ -7,8 +7,8 @@ from io import StringIO
 
 import pytest
 
-from ghostroom_dashboard.card_files import Cause, Reading, files, limits, read_cards, read_pasted, workbook
-from ghostroom_dashboard.card_files.workbook import read_workbook
+from ghostroom_dashboard.cards.files import Cause, Reading, files, limits, read_cards, read_pasted, workbook
+from ghostroom_dashboard.cards.files.workbook import read_workbook
 from tests.support.card_files import CARDS, HEADER, cards_in, refusal_of
 from tests.support.fuzzing import BYTES, cases
 from tests.support.workbooks import SHEET, altered, book_of, saved, unzipped, zipped

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from ghostroom_dashboard.card_files import Cause, limits, read_cards
-from ghostroom_dashboard.card_files.readings import Unreadable
-from ghostroom_dashboard.card_files.workbook import read_workbook
+from ghostroom_dashboard.cards.files import Cause, limits, read_cards
+from ghostroom_dashboard.cards.files.readings import Unreadable
+from ghostroom_dashboard.cards.files.workbook import read_workbook
 from tests.support.card_files import CARDS, HEADER, cards_in, faults_in, refusal_of
 from tests.support.workbooks import SHEET, altered, book_of, saved, unzipped, zipped
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from ghostroom_dashboard.card_files import read_cards, write_csv, write_xlsx
-from ghostroom_dashboard.card_files.workbook import read_workbook
+from ghostroom_dashboard.cards.files import read_cards, write_csv, write_xlsx
+from ghostroom_dashboard.cards.files.workbook import read_workbook
 from ghostroom_shared.contracts.drafts import Draft, clean_text
 from ghostroom_shared.contracts.values import LANGUAGES
 
@@ -57,5 +57,5 @@ def test_every_text_in_a_workbook_is_a_string():
 
 
 def test_the_dashboard_starts_without_openpyxl():
-    script = "import sys, ghostroom_dashboard.card_files; print('openpyxl' in sys.modules)"
+    script = "import sys, ghostroom_dashboard.cards.files; print('openpyxl' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

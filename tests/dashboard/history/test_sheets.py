@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from ghostroom_dashboard import sheets
+from ghostroom_dashboard.history import sheets
 from ghostroom_dashboard.history.games import TELLINGS
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.amendments import DeleteGame

@@ -1,4 +1,4 @@
-from ghostroom_dashboard.roster import Details
+from ghostroom_dashboard.players.roster import Details
 from ghostroom_shared.contracts.commands import CloseTable, OpenTable, PauseGame, StopGame
 from ghostroom_shared.contracts.prompts import Chosen
 from ghostroom_shared.contracts.tables import Setup

@@ -4,7 +4,7 @@ from functools import partial
 from random import Random
 
 from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_dashboard.scene import Scene
+from ghostroom_dashboard.table.scene import Scene
 from ghostroom_ops.benchmarks.faults.page import Page, Tap
 from ghostroom_ops.benchmarks.faults.storm import Process, Storm
 from ghostroom_ops.benchmarks.faults.witness import Witness

@@ -146,7 +146,7 @@ GUARDS = {
         "went back", (f"{TABLES}._on_state", "self._closed.get(state.id, -1)", "-1")
     ),
     "a seat's claim before its command": _guard(
-        "seat", ("dashboard.taps:Taps._sit_down", "if claims_it:", "if False:")
+        "seat", ("dashboard.table.taps:Taps._sit_down", "if claims_it:", "if False:")
     ),
 }
 

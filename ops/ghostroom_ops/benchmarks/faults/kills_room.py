@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from ghostroom_dashboard.seating import Seating
+from ghostroom_dashboard.table.seating import Seating
 from ghostroom_dashboard.web.visit import browser_of
 from ghostroom_ops.benchmarks.real_room import RealRoom
 from ghostroom_ops.data_folder.stored import database_of

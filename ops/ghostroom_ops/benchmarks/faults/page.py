@@ -6,10 +6,10 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from ghostroom_dashboard import rendering
 from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_dashboard.scene import Scene
-from ghostroom_dashboard.screens import Screen
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.table.scene import Scene
+from ghostroom_dashboard.table.screens import Screen
 from ghostroom_ops.benchmarks.faults.storm import Process, Storm
 from ghostroom_ops.benchmarks.faults.witness import Witness
 from ghostroom_shared.contracts.cards import FRIENDS

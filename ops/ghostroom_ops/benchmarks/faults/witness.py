@@ -8,8 +8,8 @@ import sqlite3
 from collections import Counter
 from typing import Any, Literal, NamedTuple
 
-from ghostroom_dashboard.scene import Scene
-from ghostroom_dashboard.screens import Screen
+from ghostroom_dashboard.table.scene import Scene
+from ghostroom_dashboard.table.screens import Screen
 from ghostroom_ops.benchmarks.faults.storm import Storm
 
 Json = dict[str, Any]

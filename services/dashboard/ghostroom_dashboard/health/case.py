@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ghostroom_dashboard.health.folder import Folder
 from ghostroom_dashboard.health.remedies import Remedies
 from ghostroom_dashboard.health.watch import Watch
-from ghostroom_dashboard.languages import catalogue
+from ghostroom_dashboard.pages.languages import catalogue
 from ghostroom_dashboard.speech import espeak
 from ghostroom_dashboard.speech.piper import pipers_for
 from ghostroom_shared.contracts.inventory import Inventory

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from sqlalchemy import Engine
 
-from ghostroom_dashboard.backups import Backups
+from ghostroom_dashboard.backups.backups import Backups
+from ghostroom_dashboard.devices.units import Units
 from ghostroom_dashboard.health.case import Browser, Case, outlook_of
 from ghostroom_dashboard.health.checks import judge
 from ghostroom_dashboard.health.findings import HealthReport, report_of
@@ -15,7 +16,6 @@ from ghostroom_dashboard.health.folder import LATEST_GAMES, survey
 from ghostroom_dashboard.health.watch import Watch
 from ghostroom_dashboard.speech import espeak
 from ghostroom_dashboard.speech.piper import Piper
-from ghostroom_dashboard.units import Units
 from ghostroom_shared.broker_check import why_unusable
 from ghostroom_shared.contracts.presence import Outlook
 from ghostroom_shared.contracts.values import Language

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ghostroom_dashboard import rendering
+from ghostroom_dashboard.devices.update_words import name_of, outcome_of, progress_of
 from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
 from ghostroom_dashboard.health.services import needs_mosquitto
-from ghostroom_dashboard.update_words import name_of, outcome_of, progress_of
+from ghostroom_dashboard.pages import rendering
 from ghostroom_shared.contracts.inventory import Inventory, UnitState
 
 WEAK_DBM = -78  # as on the Devices page

@@ -2,7 +2,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.pages.languages import translatable
 from ghostroom_shared.contracts.values import Value
 
 Level = Literal["problem", "hint", "ok"]

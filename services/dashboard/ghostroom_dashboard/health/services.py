@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
 from ghostroom_dashboard.health.watch import RESTART_SECONDS, Watch
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.pages.languages import translatable
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
 
 TOO_MANY_RESTARTS = 3

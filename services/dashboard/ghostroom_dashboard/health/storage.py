@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
-from ghostroom_dashboard.languages import translate_reason
+from ghostroom_dashboard.pages.languages import translate_reason
 
 FULL_BYTES = 16 * 2**20
 LOW_BYTES = 300 * 2**20  # automatic backups stop a little below this

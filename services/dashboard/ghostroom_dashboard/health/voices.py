@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.pages.languages import translatable
 from ghostroom_shared.contracts.values import LANGUAGES, Language
 
 NAMES = {"en": translatable("English"), "de": translatable("German")}

@@ -6,7 +6,7 @@ from math import inf
 from statistics import median
 from typing import NamedTuple
 
-from ghostroom_dashboard.roll_call import SILENCE_SECONDS
+from ghostroom_dashboard.neighbours.roll_call import SILENCE_SECONDS
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock

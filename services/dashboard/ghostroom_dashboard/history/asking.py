@@ -7,7 +7,7 @@ from pydantic import Field
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.history import Filter, GameRecord, GameSummary
 from ghostroom_dashboard.history.explaining import ExplainedSheet, explain
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.pages.languages import translatable
 from ghostroom_shared.contracts.amendments import DeleteGame, RedateGame
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import Language, Value

@@ -6,8 +6,8 @@ from collections.abc import Generator, Iterable
 from io import StringIO
 from typing import Literal
 
+from ghostroom_dashboard.cards.spreadsheets import as_text
 from ghostroom_dashboard.history import Filter, GameSummary, History, SeatedPlayer
-from ghostroom_dashboard.spreadsheets import as_text
 
 Format = Literal["jsonl", "csv"]
 MEDIA_TYPES: dict[Format, str] = {"jsonl": "application/x-ndjson", "csv": "text/csv"}

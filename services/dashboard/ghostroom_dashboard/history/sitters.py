@@ -1,9 +1,9 @@
 from typing import NamedTuple
 
 from ghostroom_dashboard.history import GameSummary
-from ghostroom_dashboard.languages import catalogue
-from ghostroom_dashboard.names import told_apart
-from ghostroom_dashboard.players import STRANGER, Players
+from ghostroom_dashboard.pages.languages import catalogue
+from ghostroom_dashboard.players.names import told_apart
+from ghostroom_dashboard.players.profiles import STRANGER, Players
 from ghostroom_shared.contracts.values import Language
 
 

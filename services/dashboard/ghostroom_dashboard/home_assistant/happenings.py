@@ -10,7 +10,7 @@ from typing import Any
 
 from ghostroom_dashboard.home_assistant.messages import BlackGhost, Event, GameStarted, GameWon, PlayerPicked
 from ghostroom_dashboard.home_assistant.readings import round_of, seats_of
-from ghostroom_dashboard.players import Players
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.devices import REVEAL_SECONDS, RaceShow, Show
 from ghostroom_shared.contracts.tables import GameView, TableState

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ghostroom_dashboard import rendering
+from ghostroom_dashboard.devices.update_words import outcome_of, progress_of
 from ghostroom_dashboard.home_assistant.messages import LONGEST_STATE, Firmware, People, Person, Stage, Table
-from ghostroom_dashboard.players import Players
-from ghostroom_dashboard.update_words import outcome_of, progress_of
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.players.profiles import Players
 from ghostroom_shared.contracts.inventory import Inventory, UnitState
 from ghostroom_shared.contracts.prompts import Pause
 from ghostroom_shared.contracts.tables import TableState

@@ -10,7 +10,7 @@ from ghostroom_dashboard.home_assistant.happenings import Happenings
 from ghostroom_dashboard.home_assistant.link import Link
 from ghostroom_dashboard.home_assistant.mouthpiece import Mouthpiece
 from ghostroom_dashboard.home_assistant.naming import Naming
-from ghostroom_dashboard.roll_call import BROKER
+from ghostroom_dashboard.neighbours.roll_call import BROKER
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.commands import Reply

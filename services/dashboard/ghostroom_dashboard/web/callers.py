@@ -7,7 +7,7 @@ from time import monotonic
 
 from starlette.types import Scope
 
-from ghostroom_dashboard import limits
+from ghostroom_dashboard.house import limits
 from ghostroom_shared.rations import Ration
 
 LONGEST_CHARGE = 0.05  # what takes longer is the machine's fault, or the disk's

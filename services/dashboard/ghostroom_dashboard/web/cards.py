@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fastapi import Depends, Response
 
-from ghostroom_dashboard.card_library import CardLibrary, FileFormat
+from ghostroom_dashboard.cards.library import CardLibrary, FileFormat
 from ghostroom_dashboard.web.visit import ThisVisit
 
 MEDIA_TYPES: dict[FileFormat, str] = {

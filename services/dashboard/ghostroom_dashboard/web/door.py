@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ghostroom_dashboard.limits import LARGEST_BACKUP, LARGEST_BODY, LONGEST_FORM
+from ghostroom_dashboard.house.limits import LARGEST_BACKUP, LARGEST_BODY, LONGEST_FORM
 from ghostroom_dashboard.web.trouble import is_api, trouble
 from ghostroom_dashboard.web.visit import Visit
 

@@ -8,7 +8,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.requests import HTTPConnection
 from starlette.requests import ClientDisconnect
 
-from ghostroom_dashboard.limits import LONGEST_FORM
+from ghostroom_dashboard.house.limits import LONGEST_FORM
 from ghostroom_dashboard.web.hosts import is_own_host
 from ghostroom_shared.network import is_loopback, room_url
 from ghostroom_shared.settings import Settings

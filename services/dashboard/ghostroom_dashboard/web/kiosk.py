@@ -9,8 +9,8 @@ from typing import NamedTuple
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
-from ghostroom_dashboard import rendering
-from ghostroom_dashboard.waiting import waiting_for
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.table.waiting import waiting_for
 from ghostroom_dashboard.web.visit import AT_THE_KIOSK, TABLE_COOKIE, ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.network import is_loopback_url

@@ -5,7 +5,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, cast
 
-from ghostroom_dashboard import limits
+from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.web.callers import Callers, address_of, charged_to
 
 # The most that is parsed in one go. Frames can be much smaller than the parts of a request.

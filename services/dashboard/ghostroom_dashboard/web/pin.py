@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.languages import explain
+from ghostroom_dashboard.pages.languages import explain
 from ghostroom_dashboard.web.door import may_open
 from ghostroom_dashboard.web.forms import Form, local_path
 from ghostroom_dashboard.web.trouble import STATUS

@@ -12,8 +12,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ghostroom_dashboard import languages, limits
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.house import limits
+from ghostroom_dashboard.pages import languages
+from ghostroom_dashboard.pages.languages import translatable
 from ghostroom_dashboard.web.forms import is_cross_origin
 from ghostroom_dashboard.web.hosts import HOST, is_own_host
 from ghostroom_dashboard.web.trouble import is_api, trouble

@@ -11,8 +11,8 @@ from starlette.websockets import WebSocketClose
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
-from ghostroom_dashboard import limits
-from ghostroom_dashboard.languages import translatable
+from ghostroom_dashboard.house import limits
+from ghostroom_dashboard.pages.languages import translatable
 from ghostroom_dashboard.web.callers import Callers, address_of
 from ghostroom_dashboard.web.lines import Line
 from ghostroom_dashboard.web.porch import plainly

@@ -7,10 +7,11 @@ from typing import TypeVar
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
-from ghostroom_dashboard import limits, rendering
-from ghostroom_dashboard.screens import Page, Screen
-from ghostroom_dashboard.seating import KIOSK
-from ghostroom_dashboard.viewer import Viewer
+from ghostroom_dashboard.house import limits
+from ghostroom_dashboard.pages import rendering
+from ghostroom_dashboard.table.screens import Page, Screen
+from ghostroom_dashboard.table.seating import KIOSK
+from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_dashboard.web.callers import caller_of, charged_to
 from ghostroom_dashboard.web.door import may_enter
 from ghostroom_dashboard.web.visit import Visit

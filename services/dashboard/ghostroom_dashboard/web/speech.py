@@ -3,7 +3,7 @@ from contextlib import suppress
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from ghostroom_dashboard import limits
+from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.speech.addresses import PATH, was_offered
 from ghostroom_dashboard.speech.speaker import Speaker
 from ghostroom_dashboard.web.callers import caller_of

@@ -5,7 +5,7 @@ from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.history.asking import STILL_ADDING_UP, score_sheet_of
 from ghostroom_dashboard.history.sitters import sitters_of
-from ghostroom_dashboard.screens import Page
+from ghostroom_dashboard.table.screens import Page
 from ghostroom_dashboard.web.trouble import STATUS
 from ghostroom_dashboard.web.visit import CAUGHT_UP, TABLE_COOKIE, ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused, Reply

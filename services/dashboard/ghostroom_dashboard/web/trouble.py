@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ghostroom_dashboard.languages import translatable, translate_reason
+from ghostroom_dashboard.pages.languages import translatable, translate_reason
 from ghostroom_dashboard.web.visit import Visit
 from ghostroom_shared.contracts.commands import Code, Refused
 from ghostroom_shared.contracts.values import Value

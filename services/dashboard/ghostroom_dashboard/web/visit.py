@@ -9,9 +9,9 @@ from fastapi import Depends, Request, Response
 from fastapi.requests import HTTPConnection
 from fastapi.responses import HTMLResponse
 
-from ghostroom_dashboard import languages, rendering
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.health.remedies import Remedies
+from ghostroom_dashboard.pages import languages, rendering
 from ghostroom_dashboard.web.callers import address_of
 from ghostroom_dashboard.web.forms import is_from_own_machine
 from ghostroom_shared import network

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ghostroom_dashboard.history import GameSummary
 from ghostroom_dashboard.history.telling import Event, Ruling, Telling, ruling
-from ghostroom_dashboard.languages import translatable as _
+from ghostroom_dashboard.pages.languages import translatable as _
 from ghostroom_shared.contracts.cards import OWN_COLOUR, Colour, Friend
 from ghostroom_shared.contracts.log import Points
 from ghostroom_shared.contracts.prompts import Touch

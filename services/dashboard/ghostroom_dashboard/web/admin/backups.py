@@ -4,8 +4,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
-from ghostroom_dashboard.backups import Backups
-from ghostroom_dashboard.safe import Backup
+from ghostroom_dashboard.backups.backups import Backups
+from ghostroom_dashboard.backups.safe import Backup
 from ghostroom_dashboard.web.trouble import form_page
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.commands import Refused

@@ -4,10 +4,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
-from ghostroom_dashboard import rendering
 from ghostroom_dashboard.health.case import Browser
 from ghostroom_dashboard.health.findings import AREAS
 from ghostroom_dashboard.health.remedies import Remedies
+from ghostroom_dashboard.pages import rendering
 from ghostroom_dashboard.web.visit import ThisVisit
 
 router = APIRouter()

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.roster import Details
+from ghostroom_dashboard.players.roster import Details
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.trouble import form_page
 from ghostroom_dashboard.web.visit import ThisVisit, Visit

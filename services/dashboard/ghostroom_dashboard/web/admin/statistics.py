@@ -4,9 +4,9 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import field_validator
 from pydantic_core import PydanticUseDefault
 
-from ghostroom_dashboard.rendering import GAMES
-from ghostroom_dashboard.statistics import look_up
-from ghostroom_dashboard.statistics_view import StatisticsView
+from ghostroom_dashboard.pages.rendering import GAMES
+from ghostroom_dashboard.statistics.naming import look_up
+from ghostroom_dashboard.statistics.view import StatisticsView
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
 from ghostroom_shared.contracts.statistics import Selection, Statistics
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ghostroom_dashboard.roster import Details, Member
+from ghostroom_dashboard.players.roster import Details, Member
 from ghostroom_dashboard.web.visit import ThisVisit
 from ghostroom_shared.contracts.values import Id, Value
 

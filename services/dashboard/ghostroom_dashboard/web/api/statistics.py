@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ghostroom_dashboard.statistics import NamedStatistics, look_up
+from ghostroom_dashboard.statistics.naming import NamedStatistics, look_up
 from ghostroom_dashboard.web.visit import ThisVisit
 from ghostroom_shared.contracts.statistics import Selection
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.kiosk import FIRST_GAME
-from ghostroom_dashboard.seating import KIOSK
+from ghostroom_dashboard.table.kiosk import FIRST_GAME
+from ghostroom_dashboard.table.seating import KIOSK
 from ghostroom_dashboard.web.admin.backups import THIS_RUN
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.pin import limited_page

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_dashboard.errands import Errand
-from ghostroom_dashboard.screens import Page
-from ghostroom_dashboard.seating import KIOSK
+from ghostroom_dashboard.neighbours.errands import Errand
+from ghostroom_dashboard.table.screens import Page
+from ghostroom_dashboard.table.seating import KIOSK
 from ghostroom_dashboard.web.setup.steps import step_page
 from ghostroom_dashboard.web.tables import opened_for
 from ghostroom_dashboard.web.visit import ThisVisit

@@ -1,9 +1,9 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.avatars import least_worn
-from ghostroom_dashboard.names import clean_name
-from ghostroom_dashboard.roster import Details
+from ghostroom_dashboard.players.avatars import least_worn
+from ghostroom_dashboard.players.names import clean_name
+from ghostroom_dashboard.players.roster import Details
 from ghostroom_dashboard.web.admin.players import details_in
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.setup.steps import step_page

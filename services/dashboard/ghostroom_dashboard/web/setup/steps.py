@@ -5,7 +5,7 @@ from contextlib import suppress
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.languages import known
+from ghostroom_dashboard.pages.languages import known
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.pin import chosen_pin
 from ghostroom_dashboard.web.trouble import form_page

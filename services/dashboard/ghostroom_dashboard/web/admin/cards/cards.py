@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.card_library import CardLibrary
-from ghostroom_dashboard.players import AGE_BANDS
+from ghostroom_dashboard.cards.library import CardLibrary
+from ghostroom_dashboard.players.profiles import AGE_BANDS
 from ghostroom_dashboard.web.admin.cards.forms import LongForm, fields_of
 from ghostroom_dashboard.web.cards import Library
 from ghostroom_dashboard.web.forms import local_path

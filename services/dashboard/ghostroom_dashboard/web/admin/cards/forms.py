@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 from pydantic import ValidationError
 
-from ghostroom_dashboard.card_files.headings import PARTS
-from ghostroom_dashboard.limits import LARGEST_BODY
+from ghostroom_dashboard.cards.files.headings import PARTS
+from ghostroom_dashboard.house.limits import LARGEST_BODY
 from ghostroom_shared.contracts.cards import LONGEST_TEXT, YOUNGEST
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.drafts import Draft, clean_text

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 from pydantic import TypeAdapter, ValidationError
 
-from ghostroom_dashboard.card_files import Fault, read_cards, read_pasted
-from ghostroom_dashboard.card_library import CardLibrary
+from ghostroom_dashboard.cards.files import Fault, read_cards, read_pasted
+from ghostroom_dashboard.cards.library import CardLibrary
 from ghostroom_dashboard.web.admin.cards.forms import LongForm
 from ghostroom_dashboard.web.cards import Library
 from ghostroom_dashboard.web.trouble import form_page

@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from ghostroom_dashboard.card_library import CardLibrary, FileFormat
+from ghostroom_dashboard.cards.library import CardLibrary, FileFormat
 from ghostroom_dashboard.web.cards import Library, download
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.trouble import form_page

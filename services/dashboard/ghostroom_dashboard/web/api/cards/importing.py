@@ -5,7 +5,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from ghostroom_dashboard.card_files import read_cards
+from ghostroom_dashboard.cards.files import read_cards
 from ghostroom_dashboard.web.cards import MEDIA_TYPES, Library
 from ghostroom_dashboard.web.trouble import Trouble
 from ghostroom_shared.contracts.drafts import Draft

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from ghostroom_dashboard.card_library import FileFormat
+from ghostroom_dashboard.cards.library import FileFormat
 from ghostroom_dashboard.web.cards import MEDIA_TYPES, Library, download
 from ghostroom_shared.contracts.library import ChangePack, DeletePack, MakePack, Pack, PackName
 from ghostroom_shared.contracts.values import Id, Value

@@ -1,0 +1,1 @@
+"""Backups, as the parent's pages need them."""

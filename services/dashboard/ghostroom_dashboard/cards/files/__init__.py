@@ -1,0 +1,22 @@
+"""Cards to and from the files that people keep them in.
+
+`files` tells what a file is. `delimited` or `workbook` turns it into lines of cells, and `grid` finds the
+cards in those. Where a file could mean two things, the answer is a fault and never a guess.
+"""
+
+from ghostroom_dashboard.cards.files.files import read_cards, read_pasted
+from ghostroom_dashboard.cards.files.limits import LARGEST_FILE
+from ghostroom_dashboard.cards.files.readings import Cause, Fault, Reading, Row
+from ghostroom_dashboard.cards.files.writing import write_csv, write_xlsx
+
+__all__ = [
+    "LARGEST_FILE",
+    "Cause",
+    "Fault",
+    "Reading",
+    "Row",
+    "read_cards",
+    "read_pasted",
+    "write_csv",
+    "write_xlsx",
+]

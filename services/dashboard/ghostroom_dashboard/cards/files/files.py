@@ -1,0 +1,70 @@
+"""A file is told by what is in it, since its name often lies."""
+
+import re
+import subprocess
+import sys
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+from ghostroom_dashboard.cards.files.decoding import decode
+from ghostroom_dashboard.cards.files.delimited import read_delimited
+from ghostroom_dashboard.cards.files.limits import LARGEST_FILE, LARGEST_UNPACKED
+from ghostroom_dashboard.cards.files.readings import Cause, Reading, Unreadable
+
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+OTHER_KINDS = {
+    rb"\xd0\xcf\x11\xe0": Cause.OLD_OR_LOCKED,
+    rb"%PDF-": Cause.PDF,
+    rb"(?i)\{\\rtf|(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": Cause.OTHER_FILE,
+}
+
+
+def read_cards(data: bytes) -> Reading:
+    """CSV or .xlsx. A large workbook takes seconds, so a service calls this in a thread."""
+    try:
+        if len(data) > LARGEST_FILE:
+            raise Unreadable(Cause.TOO_LARGE)
+        for start, cause in OTHER_KINDS.items():
+            if re.match(start, data):
+                raise Unreadable(cause)
+        if data.startswith(ZIP):
+            _must_be_workbook(data)
+            return _read_apart(data)
+        return read_delimited(decode(data), is_pasted=False)
+    except Unreadable as refusal:
+        return refusal.reading
+
+
+def read_pasted(text: str) -> Reading:
+    try:
+        if len(text) > LARGEST_FILE:
+            raise Unreadable(Cause.TOO_LARGE)
+        return read_delimited(text, is_pasted=True)
+    except Unreadable as refusal:
+        return refusal.reading
+
+
+def _must_be_workbook(data: bytes) -> None:
+    try:
+        with ZipFile(BytesIO(data)) as archive:
+            names, unpacked = archive.namelist(), sum(part.file_size for part in archive.infolist())
+    except (BadZipFile, NotImplementedError, ValueError, OverflowError):
+        raise Unreadable(Cause.DAMAGED) from None
+    if "content.xml" in names:
+        raise Unreadable(Cause.OPEN_DOCUMENT)
+    if any(name.endswith((".iwa", "Index.zip")) for name in names):
+        raise Unreadable(Cause.NUMBERS)
+    if "xl/workbook.bin" in names or not any(name.startswith("xl/") for name in names):
+        raise Unreadable(Cause.OTHER_FILE)
+    if unpacked > LARGEST_UNPACKED:
+        raise Unreadable(Cause.TOO_LARGE_UNPACKED)
+
+
+def _read_apart(data: bytes) -> Reading:
+    """XML has more ways to eat time and memory than can be checked for, so it is read in a process that
+    the kernel ends at its limits. The room plays on meanwhile, and keeps none of that memory."""
+    reader = [sys.executable, "-P", "-m", f"{__package__}.workbook"]
+    done = subprocess.run(reader, input=data, stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        raise Unreadable(Cause.TOO_INTRICATE)
+    return Reading.model_validate_json(done.stdout)

@@ -1,0 +1,115 @@
+"""What comes of reading a file: its cards, and what must be mended before any of them is imported."""
+
+from enum import Enum
+
+from ghostroom_dashboard.cards.files import limits
+from ghostroom_dashboard.pages.languages import catalogue, translatable
+from ghostroom_shared.contracts import cards, drafts
+from ghostroom_shared.contracts.drafts import Draft
+from ghostroom_shared.contracts.values import Language, Value
+
+FIGURES = {
+    "cards": drafts.MOST_CARDS,
+    "characters": cards.LONGEST_TEXT,
+    "oldest": cards.OLDEST,
+    "megabytes": limits.LARGEST_FILE // limits.MEGABYTE,
+    "unpacked": limits.LARGEST_UNPACKED // limits.MEGABYTE,
+    "rows": limits.MOST_ROWS,
+    "cells": limits.MOST_CELLS,
+    "row_characters": limits.LONGEST_ROW,
+}
+
+
+class Cause(Enum):
+    TOO_LARGE = translatable("This is too large: %(megabytes)s MB at most.")
+    TOO_LARGE_UNPACKED = translatable(
+        "This workbook is too large: %(unpacked)s MB at most when unpacked. Copy the cards into a new one."
+    )
+    TOO_INTRICATE = translatable(
+        "This workbook holds too much to read. Copy the cards into a new one, %(cards)s at most."
+    )
+    TOO_MANY_CARDS = translatable("These are too many cards: %(cards)s at most. Import them in parts.")
+    TOO_MANY_ROWS = translatable(
+        "This table is too large: %(cards)s cards, %(rows)s rows and %(cells)s filled cells at most."
+    )
+    TOO_MUCH_TEXT = translatable("These cards are too much text for one import. Import them in parts.")
+    NO_CARDS = translatable("There are no cards in this.")
+    NO_HEADER = translatable(
+        "The header is missing. Put a row above the cards that names the columns: truth, dare, penalty."
+    )
+    OLD_OR_LOCKED = translatable(
+        "This is an old .xls file, or one with a password. Save it as .xlsx or CSV, without a password."
+    )
+    OPEN_DOCUMENT = translatable("This is an OpenDocument file, such as .ods. Save it as .xlsx or CSV.")
+    NUMBERS = translatable("This is a Numbers file. In Numbers, choose File, Export To, then Excel or CSV.")
+    PDF = translatable("This is a PDF. Copy the cards into a spreadsheet, and save that as .xlsx or CSV.")
+    OTHER_FILE = translatable(
+        "This is neither CSV nor .xlsx. Copy the cards into a spreadsheet, and save that as .xlsx or CSV."
+    )
+    DAMAGED = translatable("This workbook is damaged. Open it and save it again, as .xlsx or CSV.")
+    OTHER_ENCODING = translatable("The letters in this file cannot be read. Save it as “CSV UTF-8”.")
+    MORE_FAULTS = translatable("There is more to mend further down. Begin with these rows.")
+
+    SHEET_WITHOUT_HEADER = translatable(
+        "This sheet seems to hold cards, but has no header. Give it one, or hide the sheet."
+    )
+    MISSING_COLUMN = translatable("The header lacks this column. Add it, or check its spelling.")
+    DOUBLE_COLUMN = translatable("The header has this column twice. Remove or rename one of them.")
+    ABOVE_THE_HEADER = translatable("This looks like a card, but is above the header. Move the header up.")
+    OPEN_QUOTE = translatable(
+        "A quotation mark is not closed, or is out of place. Close it, and double any inside a quoted text."
+    )
+    SHIFTED = translatable(
+        "This row has too many cells. If a text has a comma or a semicolon in it, put it in quotation marks."
+    )
+    NOT_THREE = translatable(
+        "A card needs three cells: truth, dare and penalty. Put tabs or semicolons between them, "
+        "or name the columns in a row above."
+    )
+    LONG_ROW = translatable("This row is too long: %(row_characters)s characters at most.")
+
+    EMPTY = translatable("The text is missing.")
+    LONG_TEXT = translatable("The text is too long: %(characters)s characters at most.")
+    BROKEN_LETTER = translatable("A letter cannot be read. Type it again, and save the file as “CSV UTF-8”.")
+    NO_AGE = translatable("The age must be a whole number of years, %(oldest)s at most.")
+    DATE = translatable("The spreadsheet has made a date or a time of this. Type an apostrophe before it.")
+    FORMULA = translatable(
+        "This is a formula without a result. If it is meant as text, type an apostrophe before it."
+    )
+
+
+class Fault(Value):
+    cause: Cause
+    row: int | None = None
+    column: str = ""
+    sheet: str = ""
+
+    def explain(self, language: Language) -> str:
+        """Plain text that may quote the file, so a page must escape it."""
+        _ = catalogue(language).gettext
+        words = {**dict(self), "cause": _(self.cause.value) % FIGURES}
+        if self.column:
+            words["cause"] = _("Row %(row)s, column “%(column)s”: %(cause)s") % words
+        elif self.row is not None:
+            words["cause"] = _("Row %(row)s: %(cause)s") % words
+        return _("Sheet “%(sheet)s”. %(cause)s") % words if self.sheet else str(words["cause"])
+
+
+class Row(Value):
+    number: int
+    card: Draft
+    sheet: str = ""
+
+
+class Reading(Value):
+    """The sound rows are here even if others are not. They are for a preview: any fault stops the import."""
+
+    rows: tuple[Row, ...] = ()
+    faults: tuple[Fault, ...] = ()
+
+
+class Unreadable(Exception):
+    """Ends the reading of a whole file."""
+
+    def __init__(self, cause: Cause) -> None:
+        self.reading = Reading(faults=(Fault(cause=cause),))

@@ -1,0 +1,73 @@
+"""Files that a spreadsheet shows as text, and that read back as the same cards."""
+
+import csv
+import re
+from collections.abc import Iterable
+from io import BytesIO, StringIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from ghostroom_dashboard.cards.files.headings import AGE, PARTS, Heading
+from ghostroom_dashboard.cards.spreadsheets import as_text
+from ghostroom_shared.contracts.cards import YOUNGEST
+from ghostroom_shared.contracts.drafts import Draft
+from ghostroom_shared.contracts.values import LANGUAGES
+
+TEXT_WIDTH = 50
+# In a workbook, `_x0041_` stands for “A”.
+LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class UndatedZip(ZipFile):
+    """A zip has no dates before 1980, and a Pi that has not found the time yet believes in 1970."""
+
+    def writestr(self, name: str, data: bytes | str) -> None:  # type: ignore[override]  # as openpyxl calls it
+        super().writestr(ZipInfo(name), data, self.compression)
+
+
+def write_csv(cards: Iterable[Draft], *, byte_order_mark: bool = False) -> bytes:
+    """Excel needs the mark to see UTF-8, and other programs trip over it."""
+    file = StringIO()
+    csv.writer(file).writerows([as_text(str(cell)) for cell in row] for row in _rows(list(cards)))
+    return file.getvalue().encode("utf-8-sig" if byte_order_mark else "utf-8")
+
+
+def write_xlsx(cards: Iterable[Draft]) -> bytes:
+    # Importing it costs time and memory that most evenings have no use for.
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "Cards", "A2"
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for number, row in enumerate(_rows(list(cards)), 1):
+        for column, value in enumerate(row, 1):
+            if isinstance(value, int):
+                sheet.cell(number, column, value).alignment = wrapped
+            elif value:
+                cell = sheet.cell(number, column, LIKE_AN_ESCAPE.sub("_x005F_", value))
+                cell.data_type, cell.alignment = "s", wrapped
+                cell.quotePrefix = as_text(value) != value  # so that it stays text when it is edited
+    for column, heading in enumerate(sheet[1], 1):
+        heading.font = Font(name="Calibri", size=11, bold=True)
+        if heading.value != AGE:
+            sheet.column_dimensions[get_column_letter(column)].width = TEXT_WIDTH
+    file = BytesIO()
+    ExcelWriter(book, UndatedZip(file, "w", ZIP_DEFLATED, strict_timestamps=False)).save()
+    return file.getvalue()
+
+
+def _rows(cards: list[Draft]) -> list[list[str | int]]:
+    """A column that no card has a use for is left out."""
+    columns: dict[str, list[str | int]] = {part: [getattr(card, part) for card in cards] for part in PARTS}
+    if any(card.from_age != YOUNGEST for card in cards):
+        columns[AGE] = [card.from_age for card in cards]
+    for language in LANGUAGES:
+        if any(language in card.translations for card in cards):
+            for part in PARTS:
+                columns[str(Heading(part, language))] = [
+                    getattr(card.translations.get(language), part, "") for card in cards
+                ]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]

@@ -1,0 +1,1 @@
+"""The Ghost Hands and grab-pads, as the pages show them."""

@@ -1,0 +1,1 @@
+"""What holds for the whole room, whatever the table."""

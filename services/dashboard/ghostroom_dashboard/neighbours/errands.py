@@ -1,0 +1,47 @@
+"""Rules takes commands in the order in which they come. So each sender has only one on its way, and the rest
+of a flood waits here, in front of nobody."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ghostroom_dashboard.house import limits
+from ghostroom_shared.contracts.commands import Action, Actor, Reply
+from ghostroom_shared.courier import Courier
+
+
+class Errand(NamedTuple):
+    table: str
+    action: Action
+    by: Actor
+    then: Callable[[Reply], None]
+
+
+class Errands:
+    def __init__(self, courier: Courier) -> None:
+        self._courier = courier
+        self._waiting: dict[str, deque[Errand]] = {}  # the first of each sender's is on its way
+
+    def send(self, sender: str, errand: Errand) -> None:
+        waiting = self._waiting.setdefault(sender, deque())
+        waiting.append(errand)
+        if len(waiting) == 1:
+            self._send_the_first(sender)
+
+    def has_too_many(self, sender: str) -> bool:
+        return len(self._waiting.get(sender, ())) >= limits.WAITING_COMMANDS
+
+    def _send_the_first(self, sender: str) -> None:
+        table, action, by, _ = self._waiting[sender][0]
+        self._courier.send(table, action, by, lambda reply: self._on_reply(sender, reply))
+
+    def _on_reply(self, sender: str, reply: Reply) -> None:
+        """If the room does not answer, the others fail too. Later they would be about something else."""
+        waiting = self._waiting[sender]
+        answered = [waiting.popleft() for _ in range(len(waiting) if reply.code == "unavailable" else 1)]
+        if waiting:
+            self._send_the_first(sender)
+        else:
+            del self._waiting[sender]
+        for errand in answered:
+            errand.then(reply)

@@ -1,0 +1,116 @@
+"""Pages are rendered here and only here. A table's page is a set of named regions, each a macro."""
+
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import segno
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ghostroom_dashboard.devices.update_words import name_of, outcome_of, progress_of
+from ghostroom_dashboard.pages.compiled_templates import CompiledTemplates
+from ghostroom_dashboard.pages.languages import NAMES, catalogue
+from ghostroom_dashboard.players.avatars import AVATARS
+from ghostroom_dashboard.players.profiles import AGE_BANDS
+from ghostroom_dashboard.speech import address_of
+from ghostroom_dashboard.table.scene import Scene
+from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR
+from ghostroom_shared.contracts.hardware import FULL_TURN
+from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
+from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Language
+
+TEMPLATES = Path(__file__).parent.parent / "templates"
+COMPILED = CompiledTemplates(TEMPLATES.parent / "__pycache__" / "templates", Path(__file__).read_bytes())
+GAMES = sorted(file.stem for file in (TEMPLATES / "games").glob("*.html"))
+REGIONS = (
+    *("fittings", "tools", "knocks", "join", "seats", "form", "board", "stage", "moves", "pads"),
+    *("dialogs", "guide", "menu", "cues"),
+)
+
+
+@cache
+def macros(template: str, language: Language = "en") -> Any:  # noqa: ANN401 - whatever the template defines
+    return environment_in(language).get_template(f"{template}.html").module
+
+
+@lru_cache(maxsize=256)
+def once(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
+    """For what is on the page at every move and hardly ever changes."""
+    return macro(*arguments)
+
+
+@lru_cache(maxsize=256)
+def qr_code(url: str) -> Markup:
+    return Markup(
+        segno.make(url, error="m", micro=False).svg_inline(
+            omitsize=True, border=3, dark="#1d1440", light="#fff"
+        )
+    )
+
+
+@cache
+def environment_in(language: Language) -> Environment:
+    """One for each language, so that a template's macros are made once and need not be told."""
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=COMPILED,
+        extensions=["jinja2.ext.i18n"],
+    )
+    environment.install_gettext_translations(catalogue(language), newstyle=True)  # type: ignore[attr-defined]
+    environment.filters.update(qr_code=qr_code)
+    environment.globals.update(
+        ui=lambda game, spoken=language: macros(f"games/{game}", spoken),
+        once=once,
+        translated=macros,
+        speech_at=address_of,
+        language=language,
+        name_of=name_of,
+        outcome_of=outcome_of,
+        progress_of=progress_of,
+        demo_pin=None,
+        troubles=(),
+        LANGUAGES=NAMES,
+        AGE_BANDS=AGE_BANDS,
+        AVATARS=AVATARS,
+        GAMES=GAMES,
+        FRIENDS=FRIENDS,
+        FULL_TURN=FULL_TURN,
+        OWN_COLOUR=OWN_COLOUR,
+        MAX_HEAD_START_MS=MAX_HEAD_START_MS,
+        MIN_SEATS=MIN_SEATS,
+        MAX_SEATS=MAX_SEATS,
+    )
+    return environment
+
+
+environment = environment_in("en")
+
+
+def page(template: str, language: Language = "en", **context: object) -> str:
+    return environment_in(language).get_template(f"{template}.html").render(context)
+
+
+def regions(scene: Scene) -> dict[str, str]:
+    """What the stage of a table's life does not define is empty."""
+    stage = macros("table/" + scene.layout.split()[0], scene.language)
+    page = {"layout": scene.layout, "language": scene.language, "speaker": "here" if scene.is_speaker else ""}
+    page["offline"] = catalogue(scene.language).gettext("Looking for the room…")
+    return page | {
+        name: str(getattr(stage, name)(scene)).strip() if hasattr(stage, name) else "" for name in REGIONS
+    }
+
+
+def regions_without_table(gone: bool, language: Language = "en") -> dict[str, str]:
+    stage = str(macros("table/parts", language).absent(gone))
+    return dict.fromkeys(REGIONS, "") | {"layout": "absent", "stage": stage}
+
+
+def waiting(reason: str | None, language: Language) -> str:
+    return Markup("<p>{}</p>").format(catalogue(language).gettext(reason)) if reason else ""

@@ -1,0 +1,1 @@
+"""The family's profiles, and who may make or change one."""

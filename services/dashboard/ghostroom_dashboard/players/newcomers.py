@@ -1,0 +1,40 @@
+"""Anybody can make a profile by sitting down, and every lobby has to offer it afterwards."""
+
+from collections.abc import Callable, Sequence
+
+from ghostroom_dashboard.house import limits
+from ghostroom_dashboard.players.profiles import Players
+from ghostroom_dashboard.table.screens import Screen
+from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.rations import Ration
+
+
+class Newcomers:
+    def __init__(self, players: Players, now: Callable[[], float]) -> None:
+        self._players = players
+        self._now = now
+        self._rations: dict[str, Ration] = {}
+        self._arrivals: dict[str, tuple[str, float]] = {}  # where and when each first sat down
+
+    def add(self, screen: Screen, name: str, guest: bool, beside: Sequence[str]) -> str:
+        if sum(1 for _ in self._players) >= limits.PROFILES:
+            raise Refused("not_allowed", "The room knows too many players. A parent can add one more.")
+        if screen.address:
+            self._rations = {address: each for address, each in self._rations.items() if not each.is_full}
+            fresh = Ration(limits.NEW_PROFILES_OF_AN_ADDRESS, self._now)
+            if not self._rations.setdefault(screen.address, fresh).take():
+                raise Refused("not_allowed", "That was too many new names. Try again in two minutes.")
+        player = self._players.add(name, guest, screen.language, beside)
+        self._arrivals[player] = screen.table, self._now()
+        return player
+
+    def remove(self, player: str) -> None:
+        self._arrivals.pop(player, None)
+        self._players.remove(player)
+
+    def is_new_at(self, table: str, player: str) -> bool:
+        first, since = self._arrivals.get(player, (None, 0))
+        return first == table and self._now() - since < limits.NEW_SECONDS
+
+    def forget(self, table: str) -> None:
+        self._arrivals = {player: each for player, each in self._arrivals.items() if each[0] != table}

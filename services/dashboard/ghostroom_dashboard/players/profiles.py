@@ -1,0 +1,157 @@
+import secrets
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from sqlalchemy import Connection, Engine, delete, insert, select, update
+
+from ghostroom_dashboard.players.avatars import ROBOT, Avatar, least_worn, shared_out
+from ghostroom_dashboard.players.names import told_apart
+from ghostroom_dashboard.store import players
+from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
+from ghostroom_shared.contracts.cards import YOUNGEST, Audience
+from ghostroom_shared.contracts.log import Entry
+from ghostroom_shared.contracts.tables import BOTS, Setup
+from ghostroom_shared.contracts.values import Language
+from ghostroom_shared.storage import empty_journal
+
+AgeBand = Literal[4, 10, 18]
+AGE_BANDS: tuple[AgeBand, ...] = get_args(AgeBand)
+
+BOT_NAMES = dict(
+    zip(
+        (bot.id for bot in BOTS),
+        ("Bolt", "Pixel", "Gizmo", "Widget", "Sprocket", "Tinker", "Beep", "Boop"),
+        strict=True,
+    )
+)
+STRANGER = "Somebody"  # seated by another program, with no profile here
+
+
+class Profile(NamedTuple):
+    number: int
+    id: str
+    name: str
+    guest: bool  # not offered in later lobbies
+    avatar: Avatar | None = None
+    language: Language | None = None  # if not, that of whichever screen they look at
+    age: AgeBand | None = None  # if not, they may be as young as any
+
+
+class Players:
+    def __init__(self, database: Engine) -> None:
+        self._database = database
+        self.on_forget: list[Callable[[], object]] = []  # called before the change is committed
+        with database.connect() as connection:
+            rows = connection.execute(select(players).order_by(players.c.number))
+            self._profiles = {row.id: Profile._make(row) for row in rows}
+
+    def add(
+        self,
+        name: str,
+        guest: bool,
+        language: Language | None = None,
+        beside: Sequence[str] = (),
+        avatar: Avatar | None = None,
+        age: AgeBand | None = None,
+    ) -> str:
+        """Unless given a picture, they get one that nobody `beside` them has, and few regulars."""
+        player = secrets.token_hex(8)
+        avatar = avatar or least_worn(self._worn(), but=self.avatars(beside).values())
+        with self._database.begin() as connection:
+            row = connection.execute(
+                insert(players)
+                .values(id=player, name=name, guest=guest, avatar=avatar, language=language, age=age)
+                .returning(players)
+            ).one()
+        self._profiles[player] = Profile._make(row)
+        return player
+
+    def give_pictures(self) -> None:
+        """To regulars from before there were any, so that theirs is the same at every table."""
+        for regular in self.regulars():
+            if regular.avatar is None:
+                self.change(regular.id, avatar=least_worn(self._worn()))
+
+    def change(self, player: str, **changes: object) -> None:
+        with self._database.begin() as connection:
+            profile = _changed(connection, player, changes)
+        self._profiles[player] = profile
+
+    def remove(self, player: str) -> None:
+        with self._database.begin() as connection:
+            connection.execute(delete(players).where(players.c.id == player))
+        self._profiles.pop(player, None)
+
+    def apply(self, connection: Connection, entry: Entry) -> None:
+        """Reads the file and not the cache, since a batch that fails is applied again."""
+        match entry.amendment:
+            case ForgetPlayer(player=player):
+                self._remove(connection, player)
+                for listener in self.on_forget:
+                    listener()
+            case MergePlayers(player=player, into=into):
+                both = connection.execute(select(players).where(players.c.id.in_((player, into))))
+                known = {row.id: Profile._make(row) for row in both}
+                if len(known) == 2:
+                    self._profiles[into] = _changed(connection, into, _merged(known[into], known[player]))
+                self._remove(connection, player)
+
+    def leave_no_trace(self) -> bool:
+        """Of removed profiles. False if that must be tried again."""
+        return empty_journal(self._database)
+
+    def regulars(self, but: Collection[str] = ()) -> list[Profile]:
+        return [profile for profile in self._profiles.values() if not profile.guest and profile.id not in but]
+
+    def __contains__(self, player: str) -> bool:
+        return player in self._profiles
+
+    def __iter__(self) -> Iterator[Profile]:
+        return iter(self._profiles.values())
+
+    def profile(self, player: str) -> Profile:
+        return self._profiles.get(player) or Profile(0, player, BOT_NAMES.get(player, STRANGER), guest=True)
+
+    def name(self, player: str) -> str:
+        return self.profile(player).name
+
+    def labels(self, group: Sequence[str], then: Sequence[str] = ()) -> dict[str, str]:
+        """Of two namesakes in a group, the same one is always the second."""
+        in_order = [*sorted(group, key=self._number), *then]
+        labels = dict(zip(in_order, told_apart(map(self.name, in_order)), strict=True))
+        return {player: labels[player] for player in (*group, *then)}
+
+    def avatars(self, group: Sequence[str]) -> dict[str, str]:
+        people = sorted((player for player in group if player not in BOT_NAMES), key=self._number)
+        given = dict(zip(people, shared_out(self.profile(player).avatar for player in people), strict=True))
+        return {player: given.get(player, ROBOT) for player in group}
+
+    def audience(self, setup: Setup) -> Audience:
+        people = [self.profile(player.id) for player in setup.players if not player.bot]
+        return Audience(
+            youngest=min((person.age or YOUNGEST for person in people), default=YOUNGEST),
+            languages=tuple(sorted({person.language or "en" for person in people})),
+        )
+
+    def _remove(self, connection: Connection, player: str) -> None:
+        connection.execute(delete(players).where(players.c.id == player))
+        self._profiles.pop(player, None)
+
+    def _worn(self) -> list[str]:
+        return [regular.avatar for regular in self.regulars() if regular.avatar]
+
+    def _number(self, player: str) -> int:
+        return self.profile(player).number
+
+
+def _changed(connection: Connection, player: str, changes: dict[str, object]) -> Profile:
+    row = connection.execute(update(players).where(players.c.id == player).values(changes).returning(players))
+    return Profile._make(row.one())
+
+
+def _merged(kept: Profile, gone: Profile) -> dict[str, object]:
+    return {
+        "guest": kept.guest and gone.guest,
+        "language": kept.language or gone.language,
+        "age": kept.age or gone.age,
+    }
