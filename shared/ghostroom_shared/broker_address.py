@@ -8,7 +8,6 @@ from ghostroom_shared.topics import PREFIX
 
 OWN_BROKERS = ("auto", "embedded", "mosquitto")
 PORTS = {"mqtt": 1883, "mqtts": 8883}
-LONGEST_PREFIX = 64  # bytes; a device has little memory
 NOT_AN_ADDRESS = (
     f"use {', '.join(OWN_BROKERS)} or an address like mqtt://USER:PASSWORD@localhost:1883 "
     "(mqtts:// for TLS), "
@@ -66,15 +65,3 @@ class BrokerAddress:
 
 def _moved(path: str, old: str, new: str) -> str:
     return new + path.removeprefix(old) if path.startswith(f"{old}/") else path
-
-
-def checked_prefix(prefix: str) -> str:
-    if not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", prefix) or len(prefix.encode()) > LONGEST_PREFIX:
-        raise ValueError(
-            f"use up to {LONGEST_PREFIX} letters, digits and _ . - like ghostroom-attic, "
-            "with a / only between levels, like home/attic"
-        )
-    # One room's prefix may lie inside another's. Only under these could its topics pass for the other's.
-    if prefix.endswith(("/device", "/units")):
-        raise ValueError("end it in another word than device or units, which begin topics of a room")
-    return prefix

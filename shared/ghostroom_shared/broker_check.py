@@ -11,11 +11,11 @@ from paho.mqtt.client import Client
 from paho.mqtt.reasoncodes import ReasonCode
 
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.dialling import KEEPALIVE_SECONDS, client_for
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import TOOLS
-from ghostroom_shared.settings import BrokerAddress
 
 ANSWER_SECONDS = 5
 SETTING = "GHOSTROOM_BROKER"

@@ -5,8 +5,8 @@ import ssl
 from base64 import b64decode
 from pathlib import Path
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import BrokerAddress
 
 LARGEST_FILE = 2**21  # the system's whole bundle is a tenth of this
 PEM = re.compile(rb"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----")

@@ -10,13 +10,14 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.broker_check import ANSWER_SECONDS, Unusable, check_broker
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock, LoopClock
 from ghostroom_shared.contracts.claims import Claim
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.mqtt import MqttWire
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 from ghostroom_shared.topics import Topic
 
 CLAIM = Topic[Claim]("room/claim", Claim)  # not in `topics.py`, since the room's own broker never has it

@@ -8,8 +8,8 @@ import sys
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.certificates import tls_context
-from ghostroom_shared.settings import BrokerAddress
 
 KEEPALIVE_SECONDS = 10
 RECONNECT_SECONDS = (0.1, 0.4)  # at first and at most; paho's own back-off grows to two minutes

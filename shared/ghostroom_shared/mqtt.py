@@ -12,11 +12,11 @@ from paho.mqtt.client import Client, ConnectFlags, MQTTMessage, topic_matches_su
 from paho.mqtt.reasoncodes import ReasonCode
 
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.hardware import model_of
 from ghostroom_shared.dialling import KEEPALIVE_SECONDS, client_for
 from ghostroom_shared.inbox import NEWS, Inbox, Letter, Receive
 from ghostroom_shared.rations import Rate, Ration, SparingLog
-from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.broker_check import check_broker
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.chance import Chance
@@ -28,7 +29,7 @@ from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.patience import patiently
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import account_of
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from shutil import copytree, ignore_patterns
 import pytest
 from sqlalchemy import text
 
-from ghostroom_dashboard import store
+from ghostroom_dashboard import schema, store
 from ghostroom_dashboard.pin import pin as pin_module
 from ghostroom_dashboard.pin.pin import reset
 from ghostroom_dashboard.pin.tries import Tries
@@ -90,7 +90,7 @@ def test_a_teenager_with_an_evening_and_endless_cookies_gets_few_guesses(room, p
 def test_no_wait_is_longer_than_a_day(tmp_path):
     database = store.Store(tmp_path).database
     with database.begin() as connection:
-        connection.execute(store.pin.update().values(tries=400))
+        connection.execute(schema.pin.update().values(tries=400))
     tries = Tries(database, FakeClock())
     tries.spend()
     assert tries.wait_seconds == 24 * 3600

@@ -9,7 +9,7 @@ from mpremote.romfs import make_romfs
 from ghostroom_ops import electronics
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.electronics.interpreter import ROOMY, Memory
-from ghostroom_shared.settings import BrokerAddress
+from ghostroom_shared.broker_address import BrokerAddress
 from tests.support.firmware import Specimen
 from tests.support.updates import key
 

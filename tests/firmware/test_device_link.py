@@ -11,9 +11,9 @@ import pytest
 from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.electronics.air import CONNACK, PINGRESP, SUBACK
 from ghostroom_ops.electronics.interpreter import ROOMY, TICKS_WRAP, World
-from ghostroom_shared.broker_address import LONGEST_PREFIX
 from ghostroom_shared.contracts.devices import Echo, Probe
 from ghostroom_shared.contracts.hardware import Gone, Start, Status, Turned
+from ghostroom_shared.settings.checks import LONGEST_PREFIX
 from tests.support.firmware import SECOND
 from tests.support.programs import local_mosquitto
 

@@ -10,9 +10,9 @@ from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.electronics.interpreter import Memory
 from ghostroom_ops.releases.first_flash import first_flash
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.hardware import Status, Welcome
 from ghostroom_shared.network import LOOPBACK
-from ghostroom_shared.settings import BrokerAddress
 from tests.support.firmware import PATIENCE, Specimen
 from tests.support.house import PASSWORD, Authority, built_house
 from tests.support.programs import needs

@@ -11,8 +11,9 @@ import pytest
 from ghostroom_bridge.devices.doorkeeper import has_door
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.workbench.web import chip_under
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.network import LOOPBACK, free_port
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 from tests.support.firmware import Specimen
 from tests.support.house import Authority, house_broker
 from tests.support.processes import ghostroom

@@ -11,7 +11,8 @@ import pytest
 from ghostroom_ops.trial import try_pages, try_settings
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import ENV_PREFIX, Settings
+from ghostroom_shared.settings import Settings
+from ghostroom_shared.settings.environment import ENV_PREFIX
 from tests.support.processes import PATIENCE_SECONDS, PROJECT, assert_one_sentence, ghostroom_play
 from tests.support.programs import needs
 

@@ -9,9 +9,9 @@ import pytest
 from paho.mqtt import publish
 
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK, free_port
-from ghostroom_shared.settings import BrokerAddress
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, is_alive, running, until
 from tests.support.socket_player import SocketPlayer
 

@@ -10,10 +10,11 @@ import psutil
 import pytest
 
 from ghostroom_ops.brokers.device_port import SAVED_FILE
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import BrokerAddress, Settings, load_settings
+from ghostroom_shared.settings import Settings, load_settings
 from tests.support.logins import admitted, enrol
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play
 from tests.support.programs import local_mosquitto, needs

@@ -18,8 +18,8 @@ from ghostroom_ops.electronics.interpreter import World
 from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.network import LOOPBACK, free_port
-from ghostroom_shared.settings import BrokerAddress
 from tests.support.images import WITHOUT_OTA, combined_bin
 from tests.support.logins import admitted, as_a_service, enrol, gets_in, login, next_inventory
 from tests.support.processes import PATIENCE_SECONDS, ghostroom_play, running, until

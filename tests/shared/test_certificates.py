@@ -2,9 +2,9 @@ import ssl
 
 import pytest
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.certificates import authorities_in, tls_context
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import BrokerAddress
 from tests.support.house import Authority
 
 SAVED = {

@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.inbox import NEWS, WAITING_FOR_A_SENDER, WAITING_IN_ALL, Inbox, Letter
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.rations import WARNINGS, Rate, Ration, SparingLog
-from ghostroom_shared.settings import BrokerAddress
 from ghostroom_shared.topics import KIB
 from tests.support.logins import login
 from tests.support.network import FakeClock

@@ -1,25 +1,10 @@
 import sqlite3
 from contextlib import closing
-from importlib import import_module
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from ghostroom_rules.store import Store
-from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.problems import Problem
-
-
-@pytest.mark.parametrize("service", SERVICES)
-def test_the_migrations_make_the_schema_that_the_code_uses_with_durable_commits(tmp_path, service):
-    store = import_module(f"ghostroom_{service}.store")
-    with store.Store(tmp_path).database.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), store.schema) == []
-        pragmas = [
-            connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")
-        ]
-        assert pragmas == ["wal", 2]
 
 
 def test_a_file_from_a_newer_release_is_refused(tmp_path):

@@ -8,11 +8,11 @@ from itertools import product
 import pytest
 from paho.mqtt.client import topic_matches_sub
 
-from ghostroom_shared.broker_address import checked_prefix
 from ghostroom_shared.claims import CLAIM
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings, load_settings
-from ghostroom_shared.wrong_settings import READ_ELSEWHERE, tidy_environment, variable_of
+from ghostroom_shared.settings.checks import checked_prefix
+from ghostroom_shared.settings.environment import READ_ELSEWHERE, tidy_environment, variable_of
 from tests.support.processes import PROJECT, ghostroom
 from tests.support.rights import ALL_TOPICS
 

@@ -13,12 +13,13 @@ from ghostroom_bridge.devices.accounts import Accounts, new_password
 from ghostroom_ops.brokers.choice import running_rooms_broker
 from ghostroom_ops.brokers.device_port import bridge_store
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.bus import read
 from ghostroom_shared.contracts.hardware import model_of
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.passwords import password_of
 from ghostroom_shared.rights import TOOLS
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 from tests.support.processes import PATIENCE_SECONDS, until
 
 

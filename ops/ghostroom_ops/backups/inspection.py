@@ -110,7 +110,7 @@ def _columns_in(database: sqlite3.Connection) -> set[tuple[str, str, bool]]:
 
 
 def _columns_of(service: ServiceName) -> set[tuple[str, str, bool]]:
-    schema = import_module(f"ghostroom_{service}.{'schema' if service == 'scoring' else 'store'}").schema
+    schema = import_module(f"ghostroom_{service}.schema").schema
     return {("alembic_version", "version_num", True)} | {
         (name, column.name, column.primary_key) for name, table in schema.tables.items() for column in table.c
     }

@@ -10,19 +10,19 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from ghostroom_bridge.store import attempts, begun, signing_key
+from ghostroom_bridge.schema import attempts, begun, signing_key
 from ghostroom_bridge.updates.ledger import Ledger
 from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_bridge.updates.signing import SigningKey
 from ghostroom_dashboard.house.household import Household
 from ghostroom_dashboard.players.profiles import Players
-from ghostroom_dashboard.store import admitted, household, pin
+from ghostroom_dashboard.schema import admitted, household, pin
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.databases import Flaw, file_of, reading, store_of
 from ghostroom_ops.data_folder.folders import is_lack_of_space
 from ghostroom_ops.data_folder.soundness import position_in
+from ghostroom_rules.schema import room
 from ghostroom_rules.service import PAGE_SIZE
-from ghostroom_rules.store import room
 from ghostroom_shared.contracts.values import FOLLOWERS, ServiceName
 
 _migrating = Lock()  # Alembic keeps its connection in a global

@@ -8,11 +8,11 @@ from ghostroom_bridge.updates.parcel import Parcel
 from ghostroom_firmware import packets
 from ghostroom_ops.electronics.air import CONNECT, PINGREQ, PUBLISH, SUBSCRIBE, packet_bounds
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.hardware import Status, Welcome
 from ghostroom_shared.contracts.updates import Fetch, Install
 from ghostroom_shared.contracts.values import Value
 from ghostroom_shared.network import LOOPBACK
-from ghostroom_shared.settings import BrokerAddress
 
 ANSWERS = {CONNECT: b"\x20\x02\x00\x00", SUBSCRIBE: b"\x90\x03\x00\x01\x00", PINGREQ: b"\xd0\x00"}
 

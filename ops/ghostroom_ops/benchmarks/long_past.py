@@ -14,7 +14,8 @@ from typing import NamedTuple
 from sqlalchemy import insert, select
 
 from ghostroom_dashboard.players.profiles import Players
-from ghostroom_dashboard.store import Store, players
+from ghostroom_dashboard.schema import players
+from ghostroom_dashboard.store import Store
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_ops.demo.family import add_their_cards

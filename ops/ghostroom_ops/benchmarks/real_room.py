@@ -18,7 +18,7 @@ from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK, free_port
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
-from ghostroom_shared.wrong_settings import ENV_PREFIX, variable_of
+from ghostroom_shared.settings.environment import ENV_PREFIX, variable_of
 
 T = TypeVar("T")
 Broker = Literal["mosquitto", "embedded", "auto"]

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ghostroom_ops.brokers.device_port import OPEN_FILE, check_device_port, port_in
 from ghostroom_ops.brokers.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, mosquitto_command
 from ghostroom_ops.running.supervisor import GHOSTROOM, supervised
-from ghostroom_shared.broker_address import LONGEST_PREFIX
+from ghostroom_shared.broker_address import OWN_BROKERS
 from ghostroom_shared.broker_check import check_broker
 from ghostroom_shared.claims import WHOLE_ROOM, prefix_held
 from ghostroom_shared.network import LOOPBACK, free_port, listen, local_url
@@ -17,7 +17,9 @@ from ghostroom_shared.passwords import FOLDER
 from ghostroom_shared.patience import patiently
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import AT_HOME, OWN_BROKERS, Settings
+from ghostroom_shared.settings import Settings
+from ghostroom_shared.settings.checks import LONGEST_PREFIX
+from ghostroom_shared.settings.loading import AT_HOME
 
 log = logging.getLogger(__name__)
 

@@ -11,9 +11,10 @@ from ghostroom_ops.backups import is_staged
 from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
 from ghostroom_ops.data_folder.checkup import checked
 from ghostroom_ops.data_folder.databases import store_of
+from ghostroom_shared.broker_address import OWN_BROKERS
 from ghostroom_shared.network import DEVICE_PORT_FILE, listen
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import OWN_BROKERS, Settings
+from ghostroom_shared.settings import Settings
 
 log = logging.getLogger(__name__)
 

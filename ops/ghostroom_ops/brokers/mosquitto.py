@@ -7,12 +7,13 @@ from typing import NoReturn
 
 from ghostroom_bridge.devices.doorkeeper import SEED
 from ghostroom_bridge.devices.dynamic_security import write_seed
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.passwords import FOLDER, write_password_file
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rights import RIGHTS
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 from ghostroom_shared.topics import KIB, LARGEST_MESSAGE
 
 INSTALL_MOSQUITTO = "sudo apt install mosquitto (or: brew install mosquitto)"

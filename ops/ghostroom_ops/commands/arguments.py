@@ -5,7 +5,8 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from ghostroom_shared.settings import ENV_PREFIX, BrokerAddress
+from ghostroom_shared.broker_address import BrokerAddress
+from ghostroom_shared.settings.environment import ENV_PREFIX
 
 OPTION = "--broker"
 

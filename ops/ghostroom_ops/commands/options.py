@@ -9,7 +9,7 @@ import typer
 
 from ghostroom_ops.running.logs import start_logging
 from ghostroom_shared.settings import Settings, load_settings
-from ghostroom_shared.wrong_settings import tidy_environment
+from ghostroom_shared.settings.environment import tidy_environment
 
 log = logging.getLogger(__name__)
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine, MetaData, delete, func, insert, select, update
 
-from ghostroom_bridge.store import attempts
+from ghostroom_bridge.schema import attempts
 from ghostroom_dashboard.history import History
 from ghostroom_dashboard.players.profiles import Players
-from ghostroom_dashboard.store import household, pin, players, seats
+from ghostroom_dashboard.schema import household, pin, players, seats
 from ghostroom_deck.store import Store as DeckStore
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.adoption import settled
@@ -107,7 +107,7 @@ def _take_what_is_its_own(
         told = f"Lost: changes to {what} since the backup of {manifest.taken.astimezone():%Y-%m-%d %H:%M}."
     else:
         return f"Lost, since this room has no good backup: {what}.{STARTING_AFRESH.get(service, '')}"
-    schema = import_module(f"ghostroom_{service}.store").schema
+    schema = import_module(f"ghostroom_{service}.schema").schema
     with store_of(service, source) as old, old.database.connect() as reading, database.begin() as writing:
         for table in (schema.tables[name] for name in tables):
             writing.execute(delete(table))

@@ -14,8 +14,9 @@ from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import Store as DashboardStore
 from ghostroom_ops.demo.evenings import calendar, fixtures
 from ghostroom_ops.demo.playing import Line, play
+from ghostroom_rules.schema import entries
 from ghostroom_rules.store import Store as Log
-from ghostroom_rules.store import entries, row_of
+from ghostroom_rules.store import row_of
 from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
 from ghostroom_shared.follower import cursor_table

@@ -21,7 +21,7 @@ from ghostroom_ops.commands.options import prepare
 from ghostroom_ops.doctor.examination import examination
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
-from ghostroom_shared.wrong_settings import tidy_environment, variable_of
+from ghostroom_shared.settings.environment import tidy_environment, variable_of
 
 LONGEST_SECONDS = 45
 MARKS = {"ok": "ok", "hint": "hint", "problem": "PROBLEM"}

@@ -17,12 +17,13 @@ from ghostroom_ops.brokers.mosquitto import find_mosquitto
 from ghostroom_ops.data_folder.databases import file_of
 from ghostroom_ops.doctor.files import devices_set_up, files, latest_games
 from ghostroom_ops.doctor.listening import broker_of, is_running, listen_at
+from ghostroom_shared.broker_address import OWN_BROKERS
 from ghostroom_shared.broker_check import why_unusable
 from ghostroom_shared.contracts.presence import HomeAssistantLink
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import listen
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import OWN_BROKERS, Settings
+from ghostroom_shared.settings import Settings
 
 
 def examination(settings: Settings) -> dict[str, list[Verdict]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ghostroom_dashboard.health.watch import TRIPS, Watch
 from ghostroom_ops.brokers.choice import ADDRESS_FILE
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.clock import Clock, LoopClock
 from ghostroom_shared.contracts.inventory import Inventory
@@ -18,7 +19,7 @@ from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.open_tables import OpenTables
 from ghostroom_shared.passwords import FOLDER
 from ghostroom_shared.rights import TOOLS
-from ghostroom_shared.settings import OWN_BROKERS, BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 
 BEAT_SECONDS = 0.05
 LONGEST_SECONDS = 8

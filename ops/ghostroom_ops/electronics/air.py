@@ -12,9 +12,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.certificates import tls_context
 from ghostroom_shared.network import LOOPBACK
-from ghostroom_shared.settings import BrokerAddress
 
 CONNECT, CONNACK, PUBLISH, SUBSCRIBE, SUBACK, PINGREQ, PINGRESP = 1, 2, 3, 8, 9, 12, 13
 QUESTIONS = {CONNECT, SUBSCRIBE, PINGREQ}

@@ -30,11 +30,11 @@ from ghostroom_ops.electronics.interpreter import (
     interpreter,
 )
 from ghostroom_ops.releases.first_flash import first_flash
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.hardware import FULL_TURN, INPUTS
 from ghostroom_shared.contracts.values import Model
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.broker_check import ANSWER_SECONDS, speaks_plainly, speaks_tls
 from ghostroom_shared.certificates import authorities_in, tls_context
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import BrokerAddress
 from ghostroom_shared.topics import FROM_DEVICE, TO_DEVICE
 
 PLAIN_PORT = 1883

@@ -17,10 +17,11 @@ from ghostroom_ops.brokers.device_port import (
 from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
 from ghostroom_ops.data_folder.locks import is_open
 from ghostroom_ops.usb.house_broker import HouseBroker, way_into_the_house
+from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress
 from ghostroom_shared.network import home_address, is_loopback
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
-from ghostroom_shared.settings import OWN_BROKERS, BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 
 APPEARS = "It will appear on the Devices page in a moment."
 

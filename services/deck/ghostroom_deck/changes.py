@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, insert
 from sqlalchemy.dialects.sqlite import insert as upsert
 
+from ghostroom_deck.schema import bans, cards, packs
 from ghostroom_deck.shelf import MOST_OWN_CARDS, MOST_OWN_PACKS, Shelf
-from ghostroom_deck.store import bans, cards, packs
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.drafts import Draft
 from ghostroom_shared.contracts.library import (

@@ -5,8 +5,8 @@ from itertools import accumulate
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Engine, delete, insert, select, update
 
-from ghostroom_deck import store
 from ghostroom_deck.changes import Changes, preview
+from ghostroom_deck.schema import changes
 from ghostroom_deck.shelf import Shelf
 from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.commands import Refused, Reply
@@ -66,7 +66,6 @@ def _search(shelf: Shelf, search: Search, request: str) -> LibraryResult:
 
 
 def _change_once(connection: Connection, change: Change, request: str) -> Reply | LibraryResult:
-    changes = store.changes
     number = connection.scalar(
         insert(changes).prefix_with("OR IGNORE").values(request=request).returning(changes.c.number)
     )

@@ -3,10 +3,17 @@
 import json
 from pathlib import Path
 
-import sqlalchemy as sql
-from sqlalchemy import Column, Connection, Integer, MetaData, String, Text, delete, func, insert, select
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+)
 
 from ghostroom_rules.match import deck_of
+from ghostroom_rules.schema import entries, room, states
 from ghostroom_rules.table import Table
 from ghostroom_shared.contracts.amending import Amend
 from ghostroom_shared.contracts.commands import Command
@@ -15,36 +22,14 @@ from ghostroom_shared.contracts.prompts import Dealt
 from ghostroom_shared.disk import health_of
 from ghostroom_shared.storage import open_database, parsing
 
-schema = MetaData()
-
-room = sql.Table("room", schema, Column("epoch", String, nullable=False))
-
-entries = sql.Table(
-    "entries",
-    schema,
-    Column("position", Integer, primary_key=True),
-    Column("entry", Text, nullable=False),
-    Column("command_id", String, nullable=False, unique=True),
-    Column("command", Text, nullable=False),
-)
-
-# Only for open tables, and only as far back as an undo can reach.
-states = sql.Table(
-    "states",
-    schema,
-    Column("table_id", String, primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("state", Text, nullable=False),
-)
-
 # Built once, since building a statement takes longer than running it.
 ADD_ENTRY, ADD_STATE = insert(entries), insert(states)
-POSITION_OF = select(entries.c.position).where(entries.c.command_id == sql.bindparam("id"))
+POSITION_OF = select(entries.c.position).where(entries.c.command_id == bindparam("id"))
 PAGE = (
     select(entries.c.entry)
-    .where(entries.c.position > sql.bindparam("after"))
+    .where(entries.c.position > bindparam("after"))
     .order_by(entries.c.position)
-    .limit(sql.bindparam("size"))
+    .limit(bindparam("size"))
 )
 
 

@@ -8,7 +8,7 @@ from ghostroom_scoring.awards import share_out
 from ghostroom_scoring.game import Played
 from ghostroom_scoring.games import game_named
 from ghostroom_scoring.head_starts import RECENT_ROUNDS, Reaction
-from ghostroom_scoring.schema import games, reactions, rounds, schema, seats
+from ghostroom_scoring.schema import games, reactions, rounds, seats
 from ghostroom_scoring.sheet import add_up
 from ghostroom_scoring.statistics import books
 from ghostroom_scoring.statistics.outcome import Outcome, notes_on
@@ -28,8 +28,6 @@ from ghostroom_shared.contracts.statistics import Scope, Selection, Statistics
 from ghostroom_shared.contracts.tables import Ending, Setup
 from ghostroom_shared.contracts.values import JsonObject
 from ghostroom_shared.storage import open_database, stamp
-
-__all__ = ["Store", "schema"]
 
 GAMES_A_SLICE = 100
 

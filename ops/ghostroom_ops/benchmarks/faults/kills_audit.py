@@ -11,7 +11,7 @@ from sqlalchemy import select
 from ghostroom_ops.benchmarks.faults.kills_players import Deed, Player, deed
 from ghostroom_ops.benchmarks.faults.kills_sights import ENDED, in_the_log
 from ghostroom_ops.data_folder.stored import database_of, stored_history
-from ghostroom_rules.store import entries
+from ghostroom_rules.schema import entries
 from ghostroom_scoring.store import Store as Scoring
 from ghostroom_shared.contracts.commands import AnswerPrompt, Command, StartGame, StopGame
 from ghostroom_shared.contracts.log import Entry, RoundPlayed

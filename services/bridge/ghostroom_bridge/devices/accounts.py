@@ -4,7 +4,7 @@ import secrets
 
 from sqlalchemy import Engine, insert, select
 
-from ghostroom_bridge.store import accounts, units
+from ghostroom_bridge.schema import accounts, units
 from ghostroom_shared.contracts.values import Model
 
 

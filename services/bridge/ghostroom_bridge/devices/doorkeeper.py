@@ -17,12 +17,13 @@ from ghostroom_bridge.devices.dynamic_security import (
     admin_password,
     corrections,
 )
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.bus import Wire
 from ghostroom_shared.clock import Clock, every
 from ghostroom_shared.contracts.values import JsonObject
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.process import Surroundings
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 from ghostroom_shared.topics import PREFIX
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Engine, func, insert, select, update
 
-from ghostroom_bridge.store import attempts, releases
+from ghostroom_bridge.schema import attempts, releases
 from ghostroom_shared.contracts.releases import Attempt, still_open
 
 RECENT = 5

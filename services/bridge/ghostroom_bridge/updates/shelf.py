@@ -5,7 +5,7 @@ from typing import get_args
 
 from sqlalchemy import Engine, exists, insert, literal_column, select
 
-from ghostroom_bridge.store import attempts, releases, signing_key
+from ghostroom_bridge.schema import attempts, releases, signing_key
 from ghostroom_bridge.updates.release import Release, built_in
 from ghostroom_bridge.updates.signing import SigningKey
 from ghostroom_shared.contracts.releases import ReleaseLabel, age

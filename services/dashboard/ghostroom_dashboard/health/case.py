@@ -9,11 +9,12 @@ from ghostroom_dashboard.health.watch import Watch
 from ghostroom_dashboard.pages.languages import catalogue
 from ghostroom_dashboard.speech import espeak
 from ghostroom_dashboard.speech.piper import pipers_for
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.inventory import Inventory
 from ghostroom_shared.contracts.presence import BrokerKind, Outlook
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Language
-from ghostroom_shared.settings import BrokerAddress, Settings
+from ghostroom_shared.settings import Settings
 
 
 class Browser(NamedTuple):

@@ -8,7 +8,7 @@ from ghostroom_dashboard.history.filters import Filter
 from ghostroom_dashboard.history.keeping import amend, keep_facts, keep_wording
 from ghostroom_dashboard.history.records import GameRecord, GameSummary, SeatedPlayer, Wording
 from ghostroom_dashboard.players.profiles import STRANGER, Players
-from ghostroom_dashboard.store import games, reread, rounds, seats, sittings, wordings
+from ghostroom_dashboard.schema import games, reread, rounds, seats, sittings, wordings
 from ghostroom_shared.contracts.log import Entry
 
 BATCH = 20

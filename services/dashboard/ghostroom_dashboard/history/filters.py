@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 from pydantic import Field, model_validator
 from sqlalchemy import CompoundSelect, intersect, select
 
-from ghostroom_dashboard.store import games, sittings
+from ghostroom_dashboard.schema import games, sittings
 from ghostroom_shared.contracts.presets import Preset
 from ghostroom_shared.contracts.values import MAX_SEATS, Id, Value
 from ghostroom_shared.storage import stamp

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from ghostroom_dashboard.store import games, rounds, seats, sittings, wordings
+from ghostroom_dashboard.schema import games, rounds, seats, sittings, wordings
 from ghostroom_shared.contracts.amendments import (
     Amendment,
     DeleteGame,

@@ -10,13 +10,13 @@ from typing import Any
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.reasoncodes import ReasonCode
 
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.broker_check import why_unusable
 from ghostroom_shared.clock import Clock, every
 from ghostroom_shared.contracts.presence import HomeAssistantLink
 from ghostroom_shared.dialling import KEEPALIVE_SECONDS, client_for
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.rations import Rate, Ration
-from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
 

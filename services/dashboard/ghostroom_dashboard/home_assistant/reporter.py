@@ -12,6 +12,7 @@ from ghostroom_dashboard.home_assistant.mouthpiece import Mouthpiece
 from ghostroom_dashboard.home_assistant.naming import Naming
 from ghostroom_dashboard.neighbours.roll_call import BROKER
 from ghostroom_shared import topics
+from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.hardware import model_of
@@ -21,7 +22,6 @@ from ghostroom_shared.courier import Courier
 from ghostroom_shared.network import room_url
 from ghostroom_shared.open_tables import OpenTables
 from ghostroom_shared.process import Surroundings
-from ghostroom_shared.settings import BrokerAddress
 
 log = logging.getLogger(__name__)
 

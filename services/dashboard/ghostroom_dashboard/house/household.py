@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Engine, select, update
 
 from ghostroom_dashboard.pages.languages import known
-from ghostroom_dashboard.store import household
+from ghostroom_dashboard.schema import household
 from ghostroom_shared.contracts.values import Language
 
 

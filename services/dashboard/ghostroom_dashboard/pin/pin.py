@@ -17,7 +17,7 @@ from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, se
 
 from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.pin.tries import FORGIVE, Tries
-from ghostroom_dashboard.store import admitted, pin
+from ghostroom_dashboard.schema import admitted, pin
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.disk import DiskTrouble

@@ -5,7 +5,7 @@ from math import ceil
 
 from sqlalchemy import Engine, select, update
 
-from ghostroom_dashboard.store import pin
+from ghostroom_dashboard.schema import pin
 from ghostroom_shared.clock import Clock, Timer
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.disk import DiskTrouble

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, Engine, delete, insert, select, update
 
 from ghostroom_dashboard.players.avatars import ROBOT, Avatar, least_worn, shared_out
 from ghostroom_dashboard.players.names import told_apart
-from ghostroom_dashboard.store import players
+from ghostroom_dashboard.schema import players
 from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.cards import YOUNGEST, Audience
 from ghostroom_shared.contracts.log import Entry

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Engine, delete, insert, select, update
 
-from ghostroom_dashboard.store import claims, hosts
+from ghostroom_dashboard.schema import claims, hosts
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.disk import DiskTrouble
 

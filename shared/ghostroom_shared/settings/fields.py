@@ -1,36 +1,19 @@
-"""Each setting is also an environment variable: `port` is `GHOSTROOM_PORT`."""
-
 import os
 import re
 from dataclasses import replace
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import Field, HttpUrl, ValidationInfo, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from ghostroom_shared.broker_address import NOT_AN_ADDRESS, OWN_BROKERS, BrokerAddress, checked_prefix
+from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress
 from ghostroom_shared.passwords import password_of
-from ghostroom_shared.problems import Problem, first_fault
 from ghostroom_shared.rights import TOOLS
+from ghostroom_shared.settings import checks
+from ghostroom_shared.settings.environment import ENV_PREFIX, trimmed, variable_of
 from ghostroom_shared.topics import PREFIX
-from ghostroom_shared.wrong_settings import ENV_PREFIX, trimmed, variable_of, what_fits, wrong
-
-__all__ = [
-    "AT_HOME",
-    "ENV_PREFIX",
-    "NOT_AN_ADDRESS",
-    "OWN_BROKERS",
-    "BrokerAddress",
-    "Settings",
-    "load_settings",
-]
-
-TLS_FILES = ("broker_ca", "broker_cert", "broker_key")
-# On its own broker. An option that takes a room off the house's takes the environment's values with it.
-AT_HOME = {"topic_prefix": PREFIX, **dict.fromkeys(TLS_FILES)}
 
 
 class Settings(BaseSettings):
@@ -69,69 +52,19 @@ class Settings(BaseSettings):
     own_broker: Literal["mosquitto", "embedded"] | None = None  # set by `ghostroom play` for its services
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
 
-    _is_a_prefix = field_validator("topic_prefix")(checked_prefix)
+    _is_a_host = field_validator("host")(checks.checked_host)
+    _are_host_names = field_validator("allowed_hosts")(checks.checked_host_names)
+    _is_a_broker = field_validator("broker")(checks.checked_broker)
+    _is_a_prefix = field_validator("topic_prefix")(checks.checked_prefix)
+    _is_an_address = field_validator("device_listener")(checks.checked_listener)
+    _is_on_off_or_an_address = field_validator("home_assistant")(checks.checked_home_assistant)
+    _is_a_discovery_prefix = field_validator("home_assistant_prefix")(checks.checked_discovery_prefix)
 
     @model_validator(mode="before")
     @classmethod
     def _is_tidy(cls, given: dict[str, Any]) -> dict[str, Any]:
         tidy = {name: _tidied(name, value) for name, value in given.items()}
         return {name: value for name, value in tidy.items() if value != ""}
-
-    @field_validator("host")
-    @classmethod
-    def _is_a_host(cls, host: str) -> str:
-        try:
-            if not re.fullmatch(r"[\w.-]+", host):
-                ip_address(host)
-        except ValueError:
-            raise ValueError("use 0.0.0.0, or an address of this machine with no scheme or port") from None
-        return host
-
-    @field_validator("allowed_hosts")
-    @classmethod
-    def _are_host_names(cls, listed: str) -> str:
-        names = listed.lower().replace(",", " ").split()
-        if not all(re.fullmatch(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*", name) for name in names):
-            raise ValueError("list names like games.example.org or *.example.org, with no scheme or port")
-        return ",".join(names)
-
-    @field_validator("broker")
-    @classmethod
-    def _is_a_broker(cls, broker: str) -> str:
-        if broker not in OWN_BROKERS:
-            BrokerAddress.parse(broker)
-        return broker
-
-    @field_validator("device_listener")
-    @classmethod
-    def _is_an_address(cls, listener: str | None) -> str | None:
-        if listener:
-            BrokerAddress.parse(listener)
-        return listener
-
-    @field_validator("home_assistant")
-    @classmethod
-    def _is_on_off_or_an_address(cls, given: str) -> str:
-        for words in (("on", "true", "yes", "1"), ("off", "false", "no", "0")):  # YAML may make true of on
-            if given.lower() in words:
-                return words[0]
-        try:
-            BrokerAddress.parse(given)
-        except ValueError:
-            raise ValueError(
-                "use off, on or the address of Home Assistant's broker, like mqtt://USER:PASSWORD@HOST:1883, "
-                "with any / ? # [ ] in the password percent-encoded"
-            ) from None
-        return given
-
-    @field_validator("home_assistant_prefix")
-    @classmethod
-    def _is_a_discovery_prefix(cls, prefix: str) -> str:
-        if not re.fullmatch(r"[\w.-]{1,64}(/[\w.-]{1,64}){0,7}", prefix):
-            raise ValueError(
-                "give the discovery prefix from Home Assistant's MQTT options, like homeassistant"
-            )
-        return prefix
 
     @model_validator(mode="after")
     def _can_reach_home_assistant(self) -> Self:
@@ -179,45 +112,6 @@ class Settings(BaseSettings):
 
     def as_environment(self) -> dict[str, str]:
         return {variable_of(name): "" if value is None else str(value) for name, value in self}
-
-
-def load_settings(**given: object) -> Settings:
-    """What is given, as an option, wins over the environment. `None` counts as not given."""
-    given = {name: value for name, value in given.items() if value is not None}
-    try:
-        settings = Settings(**given)  # type: ignore[arg-type]
-    except ValidationError as error:
-        fault = error.errors()[0]
-        if not fault["loc"]:  # it is about several, and names them
-            raise Problem(f"A setting is wrong ({first_fault(error)}).") from None
-        name = str(fault["loc"][0])
-        if fault["type"] == "value_error":
-            raise wrong(name, given, str(fault["ctx"]["error"])) from None
-        raise wrong(name, given, what_fits(Settings.model_json_schema()["properties"][name])) from None
-    has_left_the_house = not settings.shares_broker and given.keys() & {"broker", "home_assistant"}
-    for name, remedy in _without_effect(settings).items():
-        if name in given or not has_left_the_house:
-            raise wrong(name, given, remedy)
-        settings = settings.model_copy(update={name: AT_HOME[name]})
-    return settings
-
-
-def _without_effect(settings: Settings) -> dict[str, str]:
-    """Whoever has set these believes the room to be encrypted, or under a prefix, and it would not be."""
-    lights = settings.home_assistant_address
-    idle = {}
-    if settings.topic_prefix != PREFIX and not (settings.shares_broker or lights):
-        idle["topic_prefix"] = (
-            "nobody shares the room's own broker, so leave it out, or name the house's in GHOSTROOM_BROKER, "
-            "like mqtt://USER@HOST"
-        )
-    if not (settings.broker.lower().startswith("mqtts:") or (lights and lights.tls)):
-        for name in TLS_FILES:
-            if getattr(settings, name):
-                idle[name] = "it is for TLS, so begin GHOSTROOM_BROKER with mqtts://, or leave it out"
-    elif settings.broker_key and not settings.broker_cert:
-        idle["broker_key"] = "name its certificate in GHOSTROOM_BROKER_CERT"
-    return idle
 
 
 def _tidied(name: str, value: object) -> object:

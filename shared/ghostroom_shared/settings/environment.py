@@ -1,15 +1,12 @@
-"""What is said of a setting that is wrong or misspelt: its name as it was typed, and what would be right."""
+"""The settings' variables: their names, and those that are untidy, misspelt or of no effect."""
 
 import os
 import re
 import time
 import zoneinfo
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
-
-from ghostroom_shared.problems import Problem
 
 ENV_PREFIX = "GHOSTROOM_"
 # By one command, by Compose or by the kiosk.
@@ -19,30 +16,6 @@ POSIX_ZONE = re.compile(r"(UTC|GMT)|([A-Za-z]{3,}|<[^>]+>)[+-]?\d.*")  # such as
 
 def variable_of(setting: str) -> str:
     return ENV_PREFIX + setting.upper()
-
-
-def wrong(setting: str, options: Collection[str], remedy: str) -> Problem:
-    """Never quotes the value, which may be a password that has got into the wrong line."""
-    typed = f"--{setting.replace('_', '-')}" if setting in options else variable_of(setting)
-    return Problem(f"A setting is wrong ({setting}, given as {typed}): {remedy}.")
-
-
-def what_fits(schema: Mapping[str, Any]) -> str:
-    """From a setting's JSON schema, so that a new setting needs no words of its own."""
-    match schema.get("anyOf", [schema])[0]:
-        case {"enum": [*others, last]}:
-            return f"use {', '.join(others)} or {last}"
-        case {"type": "boolean"}:
-            return "use true or false"
-        case {"type": "integer", "minimum": least, "maximum": most}:
-            return f"use a whole number from {least} to {most}"
-        case {"type": "integer"}:
-            return "use a whole number"
-        case {"type": "number", "minimum": least, "maximum": most}:
-            return f"use a number from {least} to {most}, with a point before any decimals"
-        case {"format": "uri"}:
-            return "use an address like http://192.168.1.20:8765"
-    return "use plain text"
 
 
 def trimmed(setting: str, value: str) -> str:

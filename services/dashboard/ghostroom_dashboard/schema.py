@@ -1,0 +1,116 @@
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, MetaData, String, Table, false
+
+from ghostroom_shared.follower import cursor_table
+
+schema = MetaData()
+cursor_table(schema)
+
+players = Table(
+    "players",
+    schema,
+    Column("number", Integer, primary_key=True),  # the order in which they first came
+    Column("id", String, nullable=False, unique=True),
+    Column("name", String, nullable=False),
+    Column("guest", Boolean, nullable=False),
+    Column("avatar", String),
+    Column("language", String),
+    Column("age", Integer),  # the first year of their age band
+)
+
+# A browser is known by the hash of its cookie.
+hosts = Table(
+    "hosts",
+    schema,
+    Column("table_id", String, primary_key=True),
+    Column("browser", String, nullable=False),
+)
+
+claims = Table(
+    "claims",
+    schema,
+    Column("table_id", String, primary_key=True),
+    Column("player", String, primary_key=True),
+    Column("browser", String, nullable=False),
+)
+
+# Always one row.
+pin = Table(
+    "pin",
+    schema,
+    Column("id", Integer, primary_key=True),
+    Column("pin_hash", String),
+    Column("code_hash", String),  # of the one-time code, while no PIN is set
+    Column("tries", Integer, nullable=False),  # since the last right one
+    Column("wait_seconds", Integer, nullable=False),  # still to pass before the next
+)
+
+admitted = Table("admitted", schema, Column("browser", String, primary_key=True))
+
+# Always one row.
+household = Table(
+    "household",
+    schema,
+    Column("id", Integer, primary_key=True),
+    Column("is_set_up", Boolean, nullable=False),
+    Column("step", String),
+    Column("language", String),
+    Column("kiosk_table", String),
+)
+
+# The rest is the history, which can be rebuilt from the log.
+games = Table(
+    "games",
+    schema,
+    Column("id", String, primary_key=True),
+    Column("game", String, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("started", String, nullable=False),  # ISO 8601, in UTC
+    Column("ended", String),
+    Column("ended_at", Integer),  # a log position; with `ended`, null while the game runs
+    Column("preset", String),  # null likewise
+    # It holds all that a filter asks, so that no filter reads the games that it passes over.
+    Index("games_in_order", "ended_at", "game", "preset", "simulated", "started"),
+)
+
+seats = Table(
+    "seats",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("player", String, nullable=False, index=True),
+    Column("score", Integer, nullable=False),
+    Column("won", Boolean, nullable=False),
+    Column("bot", Boolean, nullable=False, server_default=false()),
+    Column("forgotten", Boolean, nullable=False, server_default=false()),
+)
+
+# Each player's finished games in order: once each, even if a merge has given them two seats.
+sittings = Table(
+    "sittings",
+    schema,
+    Column("player", String, primary_key=True),
+    Column("ended_at", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+rounds = Table(
+    "rounds",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("record", JSON, nullable=False),
+)
+
+wordings = Table(
+    "wordings",
+    schema,
+    Column("game", String, ForeignKey("games.id"), primary_key=True),
+    Column("card", String, primary_key=True),
+    Column("position", Integer, nullable=False),  # in the log, when it was last shown
+    Column("texts", JSON, nullable=False),
+    Index("wordings_by_card", "card", "position"),
+)
+
+# Always one row. Games were stored this far without their wording, so the log is read again for that alone.
+reread = Table("reread", schema, Column("position", Integer, nullable=False))
