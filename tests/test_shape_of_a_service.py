@@ -9,10 +9,11 @@ from alembic.migration import MigrationContext
 
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import Settings
 from tests.support.network import FakeClock, Network
+from tests.support.ports import free_port
 
 pytestmark = pytest.mark.parametrize("name", SERVICES)
 

@@ -1,4 +1,5 @@
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from ghostroom_dashboard.cards.files import read_cards, write_xlsx
@@ -7,6 +8,8 @@ from tests.support.cards import GERMAN, drafts
 from tests.support.easel import Easel
 from tests.support.pages import button
 from tests.support.parent import PIN
+
+pytestmark = pytest.mark.slow
 
 CLICK_TWICE = """button => {
   const sent = [];

@@ -18,6 +18,8 @@ from tests.support.pages import (
 from tests.support.processes import until
 from tests.support.wifi import wifi_to
 
+pytestmark = pytest.mark.slow
+
 WAITING_MS = 1200  # of the 2 s allowed; the rest is for the network
 A_MINUTE = 60_000
 HIDE = """hidden => {

@@ -26,6 +26,8 @@ from tests.support.processes import exported, until
 from tests.support.programs import HOST_NAME
 from tests.support.workbench import add_release, simulated_devices
 
+pytestmark = pytest.mark.slow
+
 NAMES = ("Mia", "Opa", "Sam")
 
 

@@ -16,7 +16,7 @@ from tests.support.processes import ghostroom_play
 from tests.support.room import Room
 from tests.support.unit import Voice
 
-pytestmark = pytest.mark.timeout(400)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 
 WITH_AXE = ("tv", "phone")
 WITH_DIALOGS = ("racing-lobby", "truth-or-dare-lobby", "shared-screen-paused")

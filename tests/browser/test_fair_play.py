@@ -30,6 +30,8 @@ from tests.support.pages import (
 from tests.support.processes import exported, until
 from tests.support.wifi import wifi_to
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Mia", "Opa", "Sam", "Kim", "Ada", "Ben", "Eva", "Leo"]
 
 

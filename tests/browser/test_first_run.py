@@ -10,16 +10,17 @@ import pytest
 from playwright.sync_api import expect
 
 from ghostroom_ops.backups import FolderSafe
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.browser.test_hearing import listen
 from tests.support.easel import Easel
 from tests.support.pages import FINGER, GRAB, House, button, end_the_game, heading, seated
 from tests.support.parent import PIN, Parent
+from tests.support.ports import free_port
 from tests.support.processes import ghostroom_play
 from tests.support.programs import HOST_NAME
 from tests.support.room import Room
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from tests.support.easel import Easel
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.usefixtures("espeak_ng")
 @pytest.mark.parametrize(("screen", "language"), [("small-phone", "de"), ("tv", "en")])

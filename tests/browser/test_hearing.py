@@ -21,6 +21,8 @@ from tests.support.pages import (
 from tests.support.processes import until
 from tests.support.speech import seconds
 
+pytestmark = pytest.mark.slow
+
 EARS = """
   window.heard = { notes: 0, clips: [], outs: [], asked: [] };
   for (const { prototype } of [OscillatorNode, AudioBufferSourceNode]) {

@@ -10,6 +10,8 @@ from tests.support.pages import GRAB, button, unlock
 from tests.support.past import in_berlin
 from tests.support.processes import ghostroom_play
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def open_room(tmp_path):

@@ -1,5 +1,6 @@
 """What moves, and what must not."""
 
+import pytest
 from playwright.sync_api import expect
 
 from ghostroom_shared.contracts.cards import OWN_COLOUR
@@ -18,6 +19,8 @@ from tests.support.pages import (
     who_is_picked,
 )
 from tests.support.processes import until
+
+pytestmark = pytest.mark.slow
 
 SIDEWAYS = PHONE | {"viewport": {"width": 760, "height": 390}}
 TABLET = {"viewport": {"width": 1024, "height": 768}, "has_touch": True}

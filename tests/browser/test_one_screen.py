@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from ghostroom_shared.contracts.cards import FRIENDS
@@ -17,6 +18,7 @@ from tests.support.pages import (
 from tests.support.processes import exported, until
 
 
+@pytest.mark.slow
 def test_finger_with_the_keyboard(house):
     tv = house.host(FINGER)
     for name in ("Sam", "Sam"):
@@ -49,6 +51,7 @@ def type_key(page, key):
     page.keyboard.press(key)
 
 
+@pytest.mark.slow
 def test_the_second_half_of_a_double_tap_presses_nothing(house):
     tv = house.host(FINGER)
     for name in ("Mia", "Opa", "Sam", "Kim"):
@@ -94,6 +97,7 @@ def test_grab_with_keyboard_mouse_and_touch_on_one_screen(house, open_room):
     ]
 
 
+@pytest.mark.slow
 def test_a_full_table_of_long_names_fits_a_phone_and_markup_stays_text(house):
     phone = house.host(FINGER, PHONE)
     names = ["<img src=x onerror=a()>", "محمد", "さくら", *(f"Wolfeschlegelsteinhaus{n}" for n in range(5))]

@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import PHONE, button
 from tests.support.processes import one_time_code
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_parent_sets_the_pin_with_the_terminals_code_and_unlocks_a_phone(house, open_room):

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.easel import Easel
 from tests.support.pages import PHONE, TV, button, unlock
 
+pytestmark = pytest.mark.slow
+
 ADD_PLAYER = """async (details) => {
   const headers = { "content-type": "application/json" };
   const added = await fetch("/api/players", { method: "POST", headers, body: JSON.stringify(details) });

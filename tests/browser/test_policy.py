@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import TV, button
@@ -14,6 +15,7 @@ def test_a_script_that_got_into_a_page_does_not_run_and_fails_any_test(house):
     assert not page.evaluate("'ran' in window")
 
 
+@pytest.mark.slow
 def test_the_apis_manual_works_under_the_policy(house):
     page = house.screen(TV, f"{house.address}/docs", house.give_the_pin)
     page.locator("#operations-session-give_back_the_token .opblock-summary-control").click()

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.easel import Easel
 from tests.support.pages import CALM, FINGER, PHONE, TV, button, seated, unlock
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def inspect(request, axe):

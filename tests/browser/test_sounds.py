@@ -11,6 +11,8 @@ import pytest
 from tests.support.pages import TV, House
 from tests.support.processes import ghostroom_play
 
+pytestmark = pytest.mark.slow
+
 RATE = 44100
 SILENT = 0.002
 LONGEST = {

@@ -6,6 +6,8 @@ from tests.support.easel import Easel
 from tests.support.pages import button, unlock
 from tests.support.processes import ghostroom_play
 
+pytestmark = pytest.mark.slow
+
 # `misfits` does not look into pictures.
 CUT_OFF = """() => [...document.querySelectorAll(".chart text")].filter((text) => {
   const [inner, outer] = [text, text.closest(".chart")].map((each) => each.getBoundingClientRect());

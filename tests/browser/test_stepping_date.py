@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import (
@@ -17,6 +18,8 @@ from tests.support.pages import (
     wait_for_the_glance,
 )
 from tests.support.processes import exported, until
+
+pytestmark = pytest.mark.slow
 
 # Each look at it finds another time. A step leaves `performance` alone, as it does on a real phone.
 STEPPING_DATE = """{

@@ -10,7 +10,7 @@ from ghostroom_dashboard.speech import address_of
 from tests.support.pages import TV, House
 from tests.support.speech import seconds, speaking_room
 
-pytestmark = pytest.mark.usefixtures("espeak_ng")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("espeak_ng")]
 
 MIA, QUAK = ("Mia!", "en"), ("Quake wie ein Frosch.", "de")
 LISTEN = """async () => {

@@ -78,6 +78,7 @@ def test_finger_from_the_first_tap_to_the_history_after_a_restart(chromium, tmp_
         expect(page.locator("tfoot td")).to_have_text(list(map(str, record["scores"])))
 
 
+@pytest.mark.slow
 def test_advanced_grab_from_the_first_tap_to_the_score_sheet(house, open_room):
     tv = house.host(GRAB)
     mia, opa = house.phone(tv, "Mia"), house.phone(tv, "Opa")

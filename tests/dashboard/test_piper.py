@@ -10,9 +10,10 @@ import pytest
 
 from ghostroom_dashboard.speech import espeak
 from ghostroom_dashboard.speech import piper as piper_voice
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import load_settings
+from tests.support.ports import free_port
 from tests.support.processes import ghostroom_play, is_alive, until
 from tests.support.speech import engines, loudness, seconds, soon, speaking_room
 

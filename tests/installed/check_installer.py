@@ -12,10 +12,10 @@ import httpx
 import pytest
 
 from ghostroom_dashboard.cards.files import write_xlsx
-from ghostroom_shared.network import free_port
 from tests.dashboard.test_cards import drafts
 from tests.installed.container import CLONE, Container
 from tests.support.logins import gets_in
+from tests.support.ports import free_port
 from tests.support.processes import unlocked_cookie, until
 from tests.support.socket_player import SocketPlayer
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
+from tests.support.ports import free_port
 from tests.support.processes import PROJECT, until
 
 CLONE = "/home/mum/ghostroom"

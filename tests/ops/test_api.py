@@ -13,6 +13,8 @@ from ghostroom_ops.demo.past import fill
 from tests.support.parent import PIN
 from tests.support.processes import PROJECT, ghostroom_play
 
+pytestmark = pytest.mark.slow
+
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 GIVING_BACK = "give_back_the_token"  # which would lock it out
 # So that it does not take luck to hit on something that exists, or on two players who have not met.

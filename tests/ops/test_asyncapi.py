@@ -45,6 +45,7 @@ def test_the_document_is_up_to_date():
     assert is_current, "run: python -m ghostroom_ops.asyncapi > docs/asyncapi.json"
 
 
+@pytest.mark.slow
 def test_the_official_parser_has_nothing_to_say_and_finds_every_topic():
     result = parsed(DOCUMENT)
     assert result["faults"] == []
@@ -53,6 +54,7 @@ def test_the_official_parser_has_nothing_to_say_and_finds_every_topic():
     )
 
 
+@pytest.mark.slow
 def test_the_official_parser_notices_a_schema_in_pydantics_own_dialect():
     spoilt = json.loads(TEXT)
     spoilt["components"]["schemas"]["Command"]["properties"]["action"]["discriminator"] = {

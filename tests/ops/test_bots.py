@@ -47,6 +47,7 @@ def test_without_mistakes_they_make_none(room):
     assert {each["result"] for each in rounds_of(room, 2)} == {"done"}
 
 
+@pytest.mark.slow
 def test_a_hopeless_game_still_ends(room):
     room.start_bots("grab", mistakes=1, advanced=True, seats=2)
     record = room.finished_game()

@@ -10,12 +10,13 @@ import pytest
 from ghostroom_ops.brokers.choice import broker_for
 from ghostroom_ops.brokers.mosquitto import CONNECTIONS, QUEUED_MESSAGES, mosquitto_command
 from ghostroom_shared import topics
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.passwords import FOLDER, password_of
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.rights import RIGHTS, TOOLS
 from ghostroom_shared.settings import Settings
 from tests.support.logins import gets_in, login
+from tests.support.ports import free_port
 from tests.support.processes import running, until
 from tests.support.programs import is_listening
 from tests.support.rights import ALL_TOPICS

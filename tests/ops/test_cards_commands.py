@@ -40,6 +40,7 @@ def test_cards_go_into_a_folder_that_has_had_no_room_and_come_out_as_csv(tmp_pat
     )
 
 
+@pytest.mark.slow
 def test_a_terminal_that_knows_only_ascii_is_told_of_the_import(tmp_path, file):
     only_ascii = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = ghostroom("cards", "import", file, "--pack", "Für uns", "--data-dir", tmp_path, env=only_ascii)

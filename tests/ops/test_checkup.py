@@ -106,6 +106,7 @@ def test_a_file_that_cannot_be_rebuilt_is_named_with_the_newest_good_backup(fold
         assert ("ghostroom repair" in said) == (service != "rules")
 
 
+@pytest.mark.slow
 def test_the_command_that_play_offers_brings_the_room_back(folder):
     (folder / "backups" / "000002-automatic.ghostroom").write_text("cut short")
     HARMS["garbage"](folder / "rules.db")
@@ -117,6 +118,7 @@ def test_the_command_that_play_offers_brings_the_room_back(folder):
         assert history.count() == 1
 
 
+@pytest.mark.slow
 def test_a_service_that_cannot_start_again_has_the_running_room_offer_the_backup(folder):
     with ghostroom_play(folder) as room, httpx.Client(base_url=room.url, trust_env=False) as parent:
         parent.post("/pin", data={"pin": PIN})

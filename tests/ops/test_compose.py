@@ -103,6 +103,7 @@ def test_its_mosquitto_is_set_up_like_the_one_that_play_starts():
     assert access_list() == acl, "run: python -m ghostroom_ops.mosquitto > ops/mosquitto.acl"
 
 
+@pytest.mark.slow
 def test_a_board_that_is_set_up_gets_in_at_the_published_port(tmp_path, mosquitto_program, board):
     stack = Processes(tmp_path, mosquitto_program, GHOSTROOM_WIFI_PASSWORD="boo-boo-boo")
     stack.substitutes["/dev/ttyUSB0"] = board.port
@@ -120,6 +121,7 @@ def test_a_board_that_is_set_up_gets_in_at_the_published_port(tmp_path, mosquitt
         assert not gets_in(stack.inner_port)
 
 
+@pytest.mark.slow
 def test_on_the_houses_broker_it_needs_no_mosquitto_and_finds_the_certificate(tmp_path, mosquitto_program):
     with house_broker(mosquitto_program, tmp_path / "house") as house:
         settings = HOUSE | {
@@ -139,6 +141,7 @@ def test_on_the_houses_broker_it_needs_no_mosquitto_and_finds_the_certificate(tm
             host.start_with("Mia", "Opa")
 
 
+@pytest.mark.slow
 def test_the_houses_broker_is_not_ignored_in_silence(tmp_path, mosquitto_program):
     stack = Processes(tmp_path, mosquitto_program, GHOSTROOM_BROKER="mqtt://room:secret@localhost:1")
     done = stack.run(*stack.services["mosquitto"]["command"], service="mosquitto")

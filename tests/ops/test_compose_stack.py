@@ -18,6 +18,8 @@ from tests.support.processes import PATIENCE_SECONDS, until
 from tests.support.programs import is_listening
 from tests.support.socket_player import SocketPlayer
 
+pytestmark = pytest.mark.slow
+
 WAYS = [
     "processes",
     pytest.param("image", marks=[pytest.mark.image, pytest.mark.timeout(900)]),

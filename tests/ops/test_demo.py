@@ -13,7 +13,8 @@ from ghostroom_ops.demo.showing import GAMES
 from ghostroom_ops.demo.tonight import TABLE, Tonight
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.contracts.commands import CloseTable, Gather, StandUp, StopGame
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
+from tests.support.ports import free_port
 from tests.support.processes import OpenRoom, assert_one_sentence, ghostroom, is_alive, running, until
 from tests.support.room import Room
 from tests.support.visitor import Visitor
@@ -51,6 +52,7 @@ def ghostroom_demo(environment, until_it_says):
         assert "Traceback" not in demo.output, demo.output
 
 
+@pytest.mark.slow
 def test_a_newcomer_reaches_everything_and_ctrl_c_leaves_nothing_behind(environment, tmp_path):
     with ghostroom_demo(environment, "Ctrl-C") as demo:
         home, *sights = re.findall(r"http://\S+", demo.output)
@@ -76,6 +78,7 @@ def test_a_newcomer_reaches_everything_and_ctrl_c_leaves_nothing_behind(environm
     assert [path.name for path in tmp_path.rglob("*")] == ["temporary"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
 def test_a_demo_that_is_stopped_before_it_opens_leaves_nothing_behind(environment, tmp_path, stop):
     with ghostroom_demo(environment, "Making up") as demo:
@@ -85,6 +88,7 @@ def test_a_demo_that_is_stopped_before_it_opens_leaves_nothing_behind(environmen
     assert [path.name for path in tmp_path.rglob("*")] == ["temporary"]
 
 
+@pytest.mark.slow
 def test_the_demo_takes_no_folder_and_no_port_that_is_somebody_elses(environment, tmp_path):
     (tmp_path / "temporary" / "letter.txt").write_text("Dear Oma")
     for arguments, saying in [

@@ -13,10 +13,10 @@ from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.hardware import Status
 from ghostroom_shared.contracts.inventory import Forget, UnitCommand
-from ghostroom_shared.network import free_port
 from ghostroom_shared.passwords import password_of
 from tests.support.logins import admitted, as_a_service, enrol, gets_in, login, next_inventory
 from tests.support.network import FakeClock, Network
+from tests.support.ports import free_port
 from tests.support.processes import ghostroom_play, until
 from tests.support.socket_player import SocketPlayer
 
@@ -35,6 +35,7 @@ def house(tmp_path_factory, mosquitto_program):
             yield SimpleNamespace(room=room, folder=folder, port=port, pad=pad, hand=hand)
 
 
+@pytest.mark.slow
 def test_nobody_gets_in_without_the_right_password(house):
     assert not gets_in(house.port, client_id="pad-1")
     assert not gets_in(house.port, "pad-1")
@@ -44,6 +45,7 @@ def test_nobody_gets_in_without_the_right_password(house):
     assert not gets_in(house.port, ADMIN, house.pad[1])
 
 
+@pytest.mark.slow
 def test_an_account_cannot_take_another_clients_id(house):
     with admitted(house.port, *house.hand) as hand:
         assert not gets_in(house.port, *house.pad, client_id="hand-1")
@@ -51,6 +53,7 @@ def test_an_account_cannot_take_another_clients_id(house):
         assert hand.may_subscribe(topics.TO_DEVICE.path("hand-1"))  # so it is still connected
 
 
+@pytest.mark.slow
 def test_an_account_hears_only_its_own_topic(house):
     own, others = topics.TO_DEVICE.path("pad-1"), topics.TO_DEVICE.path("hand-1")
     with admitted(house.port, *house.pad) as pad, as_a_service(house.folder, "bridge") as service:
@@ -61,6 +64,7 @@ def test_an_account_hears_only_its_own_topic(house):
         assert pad.next_message().topic == own
 
 
+@pytest.mark.slow
 def test_an_account_speaks_only_on_its_own_topic(house):
     own = topics.FROM_DEVICE.path("pad-1")
     others = [
@@ -83,6 +87,7 @@ def test_an_account_speaks_only_on_its_own_topic(house):
     assert gets_in(house.port, *house.hand)
 
 
+@pytest.mark.slow
 def test_a_last_will_reaches_only_its_own_topic(house):
     own, others = topics.FROM_DEVICE.path("pad-1"), topics.FROM_DEVICE.path("hand-1")
     with as_a_service(house.folder) as service:
@@ -94,6 +99,7 @@ def test_a_last_will_reaches_only_its_own_topic(house):
         assert service.next_message().topic == own
 
 
+@pytest.mark.slow
 def test_a_services_account_is_no_devices_and_a_devices_is_no_services(house):
     assert not gets_in(house.port, "rules", password_of(house.folder, "rules"))
     with as_a_service(house.folder) as service:
@@ -107,6 +113,7 @@ STATUS = Status(
 ).model_dump_json()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("payload", [STATUS, "?", "?" * 1_000_000], ids=["valid", "garbage", "huge"])
 def test_a_flooding_device_is_cut_off_and_the_others_stay(house, payload):
     account = enrol(house.folder, f"pad-loud-{len(payload)}")
@@ -143,11 +150,13 @@ def test_one_that_was_shut_out_is_let_in_again_later():
     assert is_let_in()
 
 
+@pytest.mark.slow
 def test_a_device_that_is_set_up_meanwhile_gets_in_and_disturbs_no_other(house):
     with admitted(house.port, *house.hand) as hand, admitted(house.port, *enrol(house.folder, "pad-new")):
         assert hand.may_subscribe(topics.TO_DEVICE.path("hand-1"))
 
 
+@pytest.mark.slow
 def test_a_new_password_replaces_the_old(house):
     old = enrol(house.folder, "pad-again")
     until(lambda: gets_in(house.port, *old))
@@ -156,6 +165,7 @@ def test_a_new_password_replaces_the_old(house):
         assert not gets_in(house.port, *old)
 
 
+@pytest.mark.slow
 def test_forgetting_a_device_cuts_it_off_for_good(house):
     account = enrol(house.folder, "pad-gone")
     with admitted(house.port, *account) as pad, as_a_service(house.folder) as service:
@@ -168,6 +178,7 @@ def test_forgetting_a_device_cuts_it_off_for_good(house):
     assert gets_in(house.port, *house.pad)
 
 
+@pytest.mark.slow
 def test_secrets_are_for_the_owner_alone_and_in_no_log_or_command_line(house):
     secrets = [house.pad[1], admin_password(house.folder)]
     holders = [
@@ -182,6 +193,7 @@ def test_secrets_are_for_the_owner_alone_and_in_no_log_or_command_line(house):
     assert [secret for secret in secrets if secret in shown] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "mishap",
     [lambda file: None, lambda file: file.unlink(), lambda file: file.write_text("{")],
@@ -197,6 +209,7 @@ def test_accounts_survive_the_brokers_death_whatever_became_of_its_file(house, m
     assert not gets_in(house.port, client_id="pad-1")
 
 
+@pytest.mark.slow
 def test_accounts_survive_the_rooms_restart_and_one_forgotten_on_the_page_stays_out(
     tmp_path, mosquitto_program
 ):

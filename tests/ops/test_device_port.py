@@ -9,10 +9,11 @@ import pytest
 from ghostroom_ops.brokers.device_port import SAVED_FILE, with_saved_port
 from ghostroom_ops.brokers.mosquitto import find_plugin
 from ghostroom_ops.running.supervisor import GHOSTROOM
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 from tests.support.logins import enrol
+from tests.support.ports import free_port
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, running
 
 
@@ -27,6 +28,7 @@ def opened(data_dir, **given):
     return with_saved_port(Settings(data_dir=data_dir, host=LOOPBACK, **given)).device_port
 
 
+@pytest.mark.slow
 def test_a_room_without_devices_has_only_the_services_listener(tmp_path, port):
     with ghostroom_play(tmp_path) as room:
         sockets = room.child("mosquitto").net_connections()
@@ -56,6 +58,7 @@ def test_a_room_that_cannot_let_its_devices_in_says_why_and_opens_without_them(t
         assert saying in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("broker", "saying"), [("embedded", "need Mosquitto"), ("mqtt://localhost", "Leave out")]
 )
@@ -86,6 +89,7 @@ def test_the_plugin_is_found_in_the_installation_that_the_program_belongs_to(tmp
     assert find_plugin(str(link)) == plugin
 
 
+@pytest.mark.slow
 def test_simulated_devices_stop_with_their_room(tmp_path, micropython):
     command = [*GHOSTROOM, "device", "simulate", "--data-dir", tmp_path, "--port", str(free_port())]
     with ghostroom_play(tmp_path) as room, running(command, stdout=PIPE, stderr=PIPE, text=True) as devices:

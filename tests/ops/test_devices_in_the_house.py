@@ -12,10 +12,11 @@ from ghostroom_bridge.devices.doorkeeper import has_door
 from ghostroom_ops.electronics.driver import simulated_device
 from ghostroom_ops.workbench.web import chip_under
 from ghostroom_shared.broker_address import BrokerAddress
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.settings import Settings
 from tests.support.firmware import Specimen
 from tests.support.house import Authority, house_broker
+from tests.support.ports import free_port
 from tests.support.processes import ghostroom
 
 PAD = "pad-246f28a1b2c3"
@@ -60,6 +61,7 @@ def settings_on(board):
     return json.loads(board.contents()["settings.json"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plain", [False, True], ids=["TLS", "plain"])
 def test_a_board_gets_in_under_the_prefix_with_the_account_that_is_printed(
     set_up, board, house, power, tmp_path, plain, monkeypatch
@@ -94,6 +96,7 @@ def test_a_board_gets_in_under_the_prefix_with_the_account_that_is_printed(
     assert written["broker_port"] == (house.plain_port if plain else house.tls_port)
 
 
+@pytest.mark.slow
 def test_the_certificate_is_checked_for_the_rooms_name_whatever_the_address(build, set_up, board):
     house = build(hosts=["localhost"])
 
@@ -109,6 +112,7 @@ def test_tls_is_not_written_for_a_plain_port_nor_the_reverse(house, refuses, mon
     refuses("speaks TLS", "mqtts://", broker=house.url("attic", tls=False), device_port=house.tls_port)
 
 
+@pytest.mark.slow
 def test_a_port_that_does_not_answer_is_refused_unless_it_is_the_rooms_own_plain_one(
     house, refuses, set_up, monkeypatch
 ):
@@ -141,6 +145,7 @@ def test_under_compose_the_room_keeps_the_devices_accounts_only_on_its_own_broke
     assert has_door(Settings(**COMPOSE, **given)) == is_kept
 
 
+@pytest.mark.slow
 def test_the_firmware_plays_a_simulated_game_there(house, micropython):
     done = ghostroom("simulate", "--game", "finger", "--players", 2, "--devices", "firmware", "--seed", 1)
 

@@ -11,10 +11,11 @@ from ghostroom_dashboard.health import watch
 from ghostroom_ops.data_folder.marks import mark_format
 from ghostroom_ops.doctor import command
 from ghostroom_shared import broker_check
-from ghostroom_shared.network import LOOPBACK, free_port, listen
+from ghostroom_shared.network import LOOPBACK, listen
 from tests.support.backups import listing, scribble, sql
 from tests.support.disk import full_disk
 from tests.support.house import PASSWORD, house_broker
+from tests.support.ports import free_port
 from tests.support.processes import ghostroom, ghostroom_play, until
 from tests.support.room import Room
 
@@ -62,6 +63,7 @@ def closed_room(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_an_open_room_is_healthy_until_a_process_hangs_and_again_after(tmp_path, mosquitto_program, doctor):
     with ghostroom_play(tmp_path) as room:
         done = until(lambda: (done := ghostroom("doctor", "--data-dir", tmp_path)).returncode == 0 and done)
@@ -84,6 +86,7 @@ def test_an_open_room_is_healthy_until_a_process_hangs_and_again_after(tmp_path,
             until(lambda: not doctor(tmp_path).problems)
 
 
+@pytest.mark.slow
 def test_the_command_learns_from_the_room_what_only_that_knows(tmp_path, doctor):
     environment = os.environ | {"GHOSTROOM_VOICE_DE": "granny", "GHOSTROOM_VOICE_DIR": str(tmp_path)}
     environment["GHOSTROOM_HOME_ASSISTANT"] = f"mqtt://{LOOPBACK}:{free_port()}"
@@ -173,6 +176,7 @@ def test_a_wrong_settings_remedy_names_the_file_that_holds_it(tmp_path, doctor, 
     assert f"in `{file}`. Restart the room with" in doctor(tmp_path).problems["wrong_setting"]
 
 
+@pytest.mark.slow
 def test_a_closed_room_has_the_houses_brokers_tried_and_no_password_printed(
     tmp_path, mosquitto_program, doctor
 ):
@@ -190,6 +194,7 @@ def test_a_closed_room_has_the_houses_brokers_tried_and_no_password_printed(
             assert "moth" not in visit.output
 
 
+@pytest.mark.slow
 def test_an_open_room_on_the_houses_broker_is_found_and_its_page_says_why_that_is_lost(
     tmp_path, mosquitto_program, doctor
 ):

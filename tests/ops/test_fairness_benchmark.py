@@ -32,6 +32,7 @@ def test_without_the_clock_correction_it_fails(monkeypatch):
     assert run(10, 60, seed=1).right < 0.6 * 60
 
 
+@pytest.mark.slow
 def test_and_so_it_does_if_only_the_last_probe_is_believed(monkeypatch):
     monkeypatch.setattr(device_clock, "SAMPLES", 1)
     assert run(10, RACES, seed=1).right < 0.9 * RACES

@@ -37,6 +37,7 @@ def bench(*arguments, **environment):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=300)
 
 
+@pytest.mark.slow
 def test_no_move_is_lost_or_doubled_through_every_kind_of_fault():
     trials = [play(seed) for seed in range(1, 41)]
     assert {trial.seed: trial.violations for trial in trials if trial.violations} == {}
@@ -51,6 +52,7 @@ def test_a_seed_fixes_every_message():
     assert play(7).digest == play(7).digest != play(8).digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guard", QUICKLY_MISSED)
 def test_without_a_guard_the_simulation_finds_what_that_prevents(guard):
     assert seeds.catch(guard)
@@ -67,6 +69,7 @@ def test_every_guard_can_be_taken_out_and_is_put_back(guard):
     assert functions() == before
 
 
+@pytest.mark.slow
 def test_a_failing_seed_replays_in_another_process_and_fails_the_command():
     guard = "the check of a command's id"
     seed, violation = seeds.catch(guard)
@@ -79,6 +82,7 @@ def test_a_failing_seed_replays_in_another_process_and_fails_the_command():
     assert [line.split() for line in diary] == [f"{label} {value}".split() for label, value in here]
 
 
+@pytest.mark.slow
 def test_workers_play_the_seeds_that_are_asked_for():
     found = seeds.measure(2, first=7, guards=["the ignoring of older states"], workers=1)
     assert found.passed

@@ -1,10 +1,14 @@
 """`ghostroom firmware …`, with a real room and the real firmware."""
 
+import pytest
+
 from ghostroom_firmware import VERSION
 from tests.support.images import app_bin
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play
 from tests.support.socket_player import SocketPlayer
 from tests.support.workbench import add_release, simulated_devices
+
+pytestmark = pytest.mark.slow
 
 HAND, PAD = "hand-000000000001", "pad-000000000001"
 

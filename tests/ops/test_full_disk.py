@@ -3,6 +3,8 @@
 import os
 import resource
 
+import pytest
+
 from ghostroom_ops.data_folder import spare_room
 from ghostroom_ops.data_folder.spare_room import keep_spare, waits_for_room
 from tests.support.disk import full_disk
@@ -12,6 +14,7 @@ from tests.support.socket_player import SocketPlayer
 ROOM_FOR_THE_OUTPUT = 2**14  # which is a file too; every journal is longer by then
 
 
+@pytest.mark.slow
 def test_a_room_says_once_that_its_disk_is_full_and_goes_on_when_there_is_room(tmp_path):
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would keep half of a file
     with ghostroom_play(tmp_path, env=environment) as room, SocketPlayer.hosting(room.url, "finger") as host:

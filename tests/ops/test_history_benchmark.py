@@ -11,6 +11,7 @@ from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_shared.problems import Problem
 
 
+@pytest.mark.slow
 def test_every_admin_page_is_found_and_answers_in_both_rooms():
     findings = asyncio.run(measure(games_a_year=24, years=(2, 3), requests=1))
 
@@ -27,6 +28,7 @@ def test_a_route_that_no_link_leads_to_is_noticed():
     assert not {"/admin/history", "/admin/history/{game_id}"} & set(missed)
 
 
+@pytest.mark.slow
 def test_each_year_has_the_same_games_and_regulars_but_its_own_dates_and_guests(tmp_path):
     year = play_a_year(24, seed=1)
     store_years(year, {tmp_path: 2})

@@ -9,8 +9,9 @@ import pytest
 
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.dialling import client_for
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.support.house import PREFIXES, built_house
+from tests.support.ports import free_port
 from tests.support.processes import (
     OpenRoom,
     assert_one_sentence,
@@ -20,6 +21,8 @@ from tests.support.processes import (
     running,
     until,
 )
+
+pytestmark = pytest.mark.slow
 
 TAKEN = "another room is using the topics under home/attic/; give this one a prefix of its own"
 

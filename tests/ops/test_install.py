@@ -10,6 +10,8 @@ from tests.support.processes import PROJECT, exported, ghostroom_play, until
 from tests.support.programs import needs
 from tests.support.socket_player import SocketPlayer
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, **how):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **how)

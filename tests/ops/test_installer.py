@@ -9,10 +9,11 @@ import subprocess
 import pytest
 
 from ghostroom_ops.trial import try_pages, try_settings
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 from ghostroom_shared.settings.environment import ENV_PREFIX
+from tests.support.ports import free_port
 from tests.support.processes import PATIENCE_SECONDS, PROJECT, assert_one_sentence, ghostroom_play
 from tests.support.programs import needs
 
@@ -122,6 +123,7 @@ def test_a_broker_that_cannot_be_used_stops_an_upgrade():
         try_settings(Settings(host=LOOPBACK, port=free_port(), broker=f"mqtt://{LOOPBACK}:{free_port()}"), "")
 
 
+@pytest.mark.slow
 def test_the_room_alone_tells_systemd_that_it_is_open_and_where(tmp_path, monkeypatch, mosquitto_program):
     name = f"ghostroom-test-{free_port()}"
     monkeypatch.setenv("NOTIFY_SOCKET", f"@{name}")

@@ -146,6 +146,7 @@ def test_a_first_install_that_fails_leaves_only_the_data_that_it_found(tmp_path)
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["true", "false"])
 @pytest.mark.parametrize("blow", ["kill -KILL $$", "return 1"], ids=["a power cut", "a full disk"])
 def test_whatever_step_is_struck_the_room_is_wholly_the_old_or_wholly_the_new(tmp_path, start, blow):

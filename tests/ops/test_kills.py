@@ -32,6 +32,7 @@ def survivors(tmp_path_factory, mosquitto_program):
     return room, *asyncio.run(play_through(room, BLOWS, Random(1)))
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_or_doubled_through_kills_of_every_process(survivors):
     room, players, _ = survivors
     figures = findings(*survivors).figures
@@ -71,6 +72,7 @@ SABOTAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("service", "statement", "fault", "where"), SABOTAGE.values(), ids=SABOTAGE)
 def test_the_audit_notices(survivors, tmp_path, service, statement, fault, where):
     room, players, _ = survivors
@@ -80,6 +82,7 @@ def test_the_audit_notices(survivors, tmp_path, service, statement, fault, where
     assert where in {case[0] for case in getattr(audit(folder, players), fault)}
 
 
+@pytest.mark.slow
 def test_the_audit_notices_a_screen_that_is_taken_back_a_step(survivors, monkeypatch):
     room, (host, *others), _ = survivors
     picked = next(at for at, sight in enumerate(host.sights) if sight.stage == "pick")
@@ -99,6 +102,7 @@ def private_table(folder):
     return table
 
 
+@pytest.mark.slow
 def test_after_a_kill_of_everything_the_task_jokers_seats_and_stock_are_as_they_were(tmp_path, short_spins):
     with ghostroom_play(tmp_path) as room, SocketPlayer.hosting(room.url, "finger") as host:
         host.start_with("Mia", "Opa")
@@ -127,6 +131,7 @@ def test_after_a_kill_of_everything_the_task_jokers_seats_and_stock_are_as_they_
     assert cards.piles[state.round.performer] + cards.stock == state.cards.in_play + state.cards.stock
 
 
+@pytest.mark.slow
 def test_play_goes_on_while_scoring_is_down_and_scoring_catches_up(tmp_path, short_spins):
     with ghostroom_play(tmp_path) as room, SocketPlayer.hosting(room.url, "finger") as host:
         scoring = room.child("scoring")

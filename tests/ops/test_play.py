@@ -11,7 +11,8 @@ from paho.mqtt import publish
 from ghostroom_shared import topics
 from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.values import SERVICES
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
+from tests.support.ports import free_port
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, is_alive, running, until
 from tests.support.socket_player import SocketPlayer
 
@@ -23,6 +24,7 @@ def broker(request):
     return request.param
 
 
+@pytest.mark.slow
 def test_whatever_dies_is_started_again_the_game_goes_on_and_nothing_outlives_a_kill(tmp_path, broker):
     with ghostroom_play(tmp_path, "--broker", broker) as room:
         assert f"open at {room.url}" in room.output
@@ -48,6 +50,7 @@ def test_whatever_dies_is_started_again_the_game_goes_on_and_nothing_outlives_a_
         until(lambda: not any(map(is_alive, children)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_it_stops_everything_cleanly(tmp_path, stop):
     with ghostroom_play(tmp_path) as room, SocketPlayer.hosting(room.url, "grab"):
@@ -58,6 +61,7 @@ def test_it_stops_everything_cleanly(tmp_path, stop):
         assert room.output == said
 
 
+@pytest.mark.slow
 def test_garbage_on_every_topic_of_the_houses_broker_stops_no_service(tmp_path, mosquitto_address):
     broker = BrokerAddress.parse(mosquitto_address)
     paths = [
@@ -77,6 +81,7 @@ def test_garbage_on_every_topic_of_the_houses_broker_stops_no_service(tmp_path, 
         assert all(map(is_alive, children))
 
 
+@pytest.mark.slow
 def test_health_is_200_only_while_all_five_services_are_up(tmp_path):
     with ghostroom_play(tmp_path) as room:
         scoring = room.child("scoring")

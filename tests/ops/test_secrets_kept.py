@@ -12,10 +12,11 @@ import pytest
 from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.values import SERVICES
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings, load_settings
 from tests.support.logins import admitted, enrol
+from tests.support.ports import free_port
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play
 from tests.support.programs import local_mosquitto, needs
 from tests.support.room import Room
@@ -46,6 +47,7 @@ def use_the_pin(room):
         return [PIN, WRONG_PIN, token, *(value for value in browser.cookies.values() if len(value) > 8)]
 
 
+@pytest.mark.slow
 def test_a_room_keeps_its_secrets_even_in_a_folder_that_was_open_to_all(tmp_path, mosquitto_program):
     port = free_port()
     with closing(Room(tmp_path)):
@@ -70,6 +72,7 @@ def test_a_room_keeps_its_secrets_even_in_a_folder_that_was_open_to_all(tmp_path
         assert {file.name: oct(mode) for file, mode in modes.items() if mode & 0o077} == {}
 
 
+@pytest.mark.slow
 def test_a_houses_one_account_serves_the_whole_room_and_its_password_shows_nowhere(
     tmp_path, mosquitto_program
 ):

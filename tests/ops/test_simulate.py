@@ -16,6 +16,7 @@ def simulate(folder, *arguments):
     return exported(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [("finger",), ("grab", "--advanced")], ids=" ".join)
 def test_a_seed_plays_the_same_games_on_mosquitto_and_on_the_embedded_broker(
     tmp_path, mosquitto_address, game
@@ -34,6 +35,7 @@ def test_a_seed_plays_the_same_games_on_mosquitto_and_on_the_embedded_broker(
         assert {record["scores"][seat] for seat in record["winners"]} == {max(record["scores"])}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [("finger",), ("grab", "--advanced")], ids=" ".join)
 def test_a_whole_game_through_the_real_firmware(tmp_path, mosquitto_address, micropython, game):
     arguments = ("--devices", "firmware", "--broker", mosquitto_address, "--data-dir", tmp_path, "--seed", 1)
@@ -47,6 +49,7 @@ def test_a_whole_game_through_the_real_firmware(tmp_path, mosquitto_address, mic
         assert {touch["input"] for each in record["rounds"] for touch in each["touches"]} == {"pad"}
 
 
+@pytest.mark.slow
 def test_a_second_run_adds_to_the_history(tmp_path):
     first = simulate(tmp_path, "--game", "grab", "--players", 2, "--broker", "embedded")
     both = simulate(tmp_path, "--game", "grab", "--players", 8, "--broker", "embedded")

@@ -10,6 +10,8 @@ import pytest
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from tests.support.processes import exported, is_alive, running, until
 
+pytestmark = pytest.mark.slow
+
 GAMES = 2
 
 

@@ -109,6 +109,7 @@ def test_the_one_usb_port_in_mpremotes_list_is_chosen(monkeypatch, capsys):
         only_port(listing("ttyUSB0", "ttyUSB1"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sent", "arrives", "saying"),
     [

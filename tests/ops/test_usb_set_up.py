@@ -19,9 +19,10 @@ from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared import topics
 from ghostroom_shared.broker_address import BrokerAddress
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.support.images import WITHOUT_OTA, combined_bin
 from tests.support.logins import admitted, as_a_service, enrol, gets_in, login, next_inventory
+from tests.support.ports import free_port
 from tests.support.processes import PATIENCE_SECONDS, ghostroom_play, running, until
 from tests.support.programs import local_mosquitto
 from tests.support.socket_player import SocketPlayer
@@ -61,6 +62,7 @@ def test_the_board_ends_up_with_the_image_the_firmware_and_its_settings(set_up, 
     assert [word for word in (password, PASSWORD, "Warning") if word in done.said] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["hand", "pad"])
 def test_the_copied_files_boot_log_in_and_appear_ready_in_a_plainly_opened_room(
     set_up, board, data_dir, model
@@ -81,6 +83,7 @@ def test_the_copied_files_boot_log_in_and_appear_ready_in_a_plainly_opened_room(
     assert (unit.id, unit.paired, unit.status.faults) == (f"{model}-{board.mac}", True, ())
 
 
+@pytest.mark.slow
 def test_setting_a_board_up_again_keeps_its_places_its_account_and_the_port(set_up, board, data_dir):
     set_up()
     account, placed = account_on(board), Unit("pad-246f28a1b2c3", "pad", True, "kitchen", {"mia": 3})
@@ -95,6 +98,7 @@ def test_setting_a_board_up_again_keeps_its_places_its_account_and_the_port(set_
         assert store.paired_units() == [placed]
 
 
+@pytest.mark.slow
 def test_moving_the_port_says_that_the_other_devices_must_follow(set_up, data_dir):
     old, new = free_port(), free_port()
     set_up(device_port=old)
@@ -102,6 +106,7 @@ def test_moving_the_port_says_that_the_other_devices_must_follow(set_up, data_di
     assert port_in(data_dir / SAVED_FILE) == new
 
 
+@pytest.mark.slow
 def test_a_running_room_that_listens_for_devices_takes_the_new_one_at_once(set_up, board, data_dir):
     port = free_port()
     with ghostroom_play(data_dir, "--device-port", str(port)) as room:
@@ -114,11 +119,13 @@ def test_a_running_room_that_listens_for_devices_takes_the_new_one_at_once(set_u
     assert port_in(data_dir / SAVED_FILE) == port
 
 
+@pytest.mark.slow
 def test_a_running_room_that_does_not_listen_for_devices_is_to_be_restarted(set_up, data_dir):
     with ghostroom_play(data_dir):
         assert set_up().said.splitlines()[-1].startswith("Restart the room")
 
 
+@pytest.mark.slow
 def test_the_lines_printed_for_a_houses_broker_let_the_device_in(
     set_up, board, data_dir, tmp_path, mosquitto_program, monkeypatch
 ):
@@ -149,6 +156,7 @@ def test_the_lines_printed_for_a_houses_broker_let_the_device_in(
             assert pad.next_message().topic == down
 
 
+@pytest.mark.slow
 def test_under_compose_it_needs_the_machines_address_and_prints_no_account(set_up, board, monkeypatch):
     monkeypatch.setenv("GHOSTROOM_BROKER", "mqtt://mosquitto")
     monkeypatch.setenv("GHOSTROOM_DEVICE_LISTENER", "mqtt://mosquitto:8767")
@@ -159,12 +167,14 @@ def test_under_compose_it_needs_the_machines_address_and_prints_no_account(set_u
     assert password not in said
 
 
+@pytest.mark.slow
 def test_the_address_defaults_to_this_machines_on_the_home_network(set_up, board, monkeypatch):
     monkeypatch.setattr("ghostroom_ops.usb.way_in.home_address", lambda: "192.0.2.20")
     set_up(address=None)
     assert settings_on(board)["broker_host"] == "192.0.2.20"
 
 
+@pytest.mark.slow
 def test_an_image_without_ota_partitions_is_taken_with_a_warning(set_up, image):
     image.write_bytes(combined_bin(partitions=WITHOUT_OTA))
     done = set_up()
@@ -172,11 +182,13 @@ def test_an_image_without_ota_partitions_is_taken_with_a_warning(set_up, image):
     assert "not the OTA variant" in done.said
 
 
+@pytest.mark.slow
 def test_an_adapter_that_fails_at_speed_is_tried_slowly(set_up, board):
     board.fastest_baud = 115_200
     assert set_up().problem is None
 
 
+@pytest.mark.slow
 def test_another_devices_account_is_left_alone(set_up, data_dir):
     data_dir.mkdir()
     unit, password = enrol(data_dir, "hand-1")
@@ -185,6 +197,7 @@ def test_another_devices_account_is_left_alone(set_up, data_dir):
         assert Accounts(store.database).passwords()[unit] == password
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_at_a_terminal_it_hides_the_password_and_asks_before_erasing(board, image, data_dir, answer):
     ours, its = os.openpty()

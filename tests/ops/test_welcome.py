@@ -2,6 +2,7 @@ import re
 import stat
 
 import httpx
+import pytest
 import segno
 
 from ghostroom_dashboard.pin.pin import CODE_FILE
@@ -15,6 +16,7 @@ def codes_in(text):
     return re.findall(r"/setup#(\d{8})", text)
 
 
+@pytest.mark.slow
 def test_it_repeats_the_link_that_was_shown_and_never_takes_a_pin_away(tmp_path):
     def run():
         done = ghostroom("welcome", "--data-dir", tmp_path)

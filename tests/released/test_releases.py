@@ -12,10 +12,10 @@ import httpx
 import pytest
 
 from ghostroom_ops.brokers.device_port import SAVED_FILE
-from ghostroom_shared.network import free_port
 from tests.released.showing import as_far_as, shown_by
 from tests.support.family import next_race, play_to_a_win, settle
 from tests.support.logins import gets_in
+from tests.support.ports import free_port
 from tests.support.processes import exported, ghostroom, ghostroom_play, until
 from tests.support.room import Room
 from tests.support.screen import OpenPage

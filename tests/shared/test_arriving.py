@@ -7,9 +7,10 @@ from ghostroom_ops.running.tether import tethered
 from ghostroom_shared import process, topics
 from ghostroom_shared.contracts.commands import StartGame
 from ghostroom_shared.contracts.presence import Presence
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.process import connected
 from ghostroom_shared.settings import Settings
+from tests.support.ports import free_port
 from tests.support.screen import OpenPage
 
 

@@ -6,8 +6,9 @@ import pytest
 
 from ghostroom_shared import broker_check
 from ghostroom_shared.broker_check import why_unusable
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.support.house import Authority, house_broker
+from tests.support.ports import free_port
 
 
 @pytest.fixture(scope="module")

@@ -15,10 +15,10 @@ from ghostroom_shared.claims import WHOLE_ROOM, Claimant, Taken, prefix_held
 from ghostroom_shared.clock import LoopClock
 from ghostroom_shared.dialling import REFUSED_SECONDS, client_for
 from ghostroom_shared.mqtt import MqttWire
-from ghostroom_shared.network import free_port
 from ghostroom_shared.process import connected, excuse
 from ghostroom_shared.settings import Settings
 from tests.support.house import built_house, house_broker
+from tests.support.ports import free_port
 from tests.support.processes import PATIENCE_SECONDS
 
 pytestmark = pytest.mark.anyio

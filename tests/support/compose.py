@@ -14,7 +14,8 @@ from testcontainers.compose import DockerCompose
 
 from ghostroom_ops.brokers.mosquitto import find_plugin
 from ghostroom_ops.running.supervisor import GHOSTROOM
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
+from tests.support.ports import free_port
 from tests.support.processes import PROJECT, is_alive, until
 from tests.support.programs import needs
 

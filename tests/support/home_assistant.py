@@ -13,9 +13,10 @@ from ghostroom_ops.brokers.mosquitto import mosquitto_command
 from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.presence import Presence
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.support import home_assistant_facts as facts
 from tests.support.logins import login
+from tests.support.ports import free_port
 from tests.support.processes import running, until
 from tests.support.programs import is_listening
 

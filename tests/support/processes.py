@@ -14,8 +14,9 @@ import psutil
 
 from ghostroom_dashboard.web.visit import COOKIE
 from ghostroom_ops.running.supervisor import GHOSTROOM
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.support.parent import PIN
+from tests.support.ports import free_port
 
 PROJECT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 60

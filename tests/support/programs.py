@@ -17,8 +17,9 @@ from ghostroom_ops.brokers.mosquitto import (
     mosquitto_config,
 )
 from ghostroom_ops.electronics.interpreter import INSTALL_MICROPYTHON, find_micropython
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
+from tests.support.ports import free_port
 from tests.support.processes import PROJECT, running, until
 
 # Browsers treat localhost as secure and a home network as not, so tests on localhost would hide failures.

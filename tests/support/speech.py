@@ -15,7 +15,8 @@ from ghostroom_dashboard.speech import address_of
 from ghostroom_dashboard.speech.speaker import Speaker
 from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.server import serving
-from ghostroom_shared.network import LOOPBACK, free_port, listen
+from ghostroom_shared.network import LOOPBACK, listen
+from tests.support.ports import free_port
 from tests.support.room import Room
 
 

@@ -5,7 +5,7 @@ import subprocess
 from contextlib import contextmanager
 
 from ghostroom_ops.running.supervisor import GHOSTROOM
-from ghostroom_shared.network import free_port
+from tests.support.ports import free_port
 from tests.support.processes import PROJECT, ghostroom, running
 
 

@@ -11,12 +11,13 @@ import pytest
 from ghostroom_dashboard.home_assistant import entities
 from ghostroom_dashboard.home_assistant.messages import CONFIG
 from ghostroom_dashboard.home_assistant.naming import Naming
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings, load_settings
 from tests.support import home_assistant_facts as facts
 from tests.support.home_assistant import Wired, listening, retained_at
 from tests.support.house import PASSWORD, built_house, house_broker
+from tests.support.ports import free_port
 from tests.support.processes import PROJECT, ghostroom_play, until
 from tests.support.room import Room
 

@@ -16,6 +16,8 @@ from ghostroom_shared.problems import Problem
 from tests.support.backups import Parts, first_release, listing, rows
 from tests.support.room import Room
 
+pytestmark = pytest.mark.slow
+
 JSON = some.recursive(
     some.none() | some.booleans() | some.integers() | some.floats() | some.text(),
     lambda inner: some.lists(inner, max_size=2) | some.dictionaries(some.text(), inner, max_size=2),

@@ -189,6 +189,7 @@ def test_no_journal_note_recording_or_port_of_the_old_room_survives(folder, back
     assert lasting(folder) == lasting(evening)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_damaged", [False, True])
 def test_a_kill_at_any_step_leaves_the_old_room_or_the_new(folder, backup, evening, tmp_path, is_damaged):
     if is_damaged:

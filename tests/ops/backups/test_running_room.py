@@ -5,12 +5,14 @@ from contextlib import ExitStack, closing
 from tempfile import TemporaryFile
 
 import httpx
+import pytest
 
 from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared.contracts.values import SERVICES
-from ghostroom_shared.network import LOOPBACK, free_port
+from ghostroom_shared.network import LOOPBACK
 from tests.support.backups import first_release, restored, sql
+from tests.support.ports import free_port
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, running, until
 from tests.support.programs import local_mosquitto
 from tests.support.room import Room
@@ -31,6 +33,7 @@ def is_healthy(url):
         return False
 
 
+@pytest.mark.slow
 def test_backups_taken_while_bots_play_flat_out_each_give_a_room_whose_game_goes_on(tmp_path):
     folder, safe = tmp_path / "room", FolderSafe(tmp_path / "room")
     simulate = [*GHOSTROOM, "simulate", "--game", "finger", "--games", "9999", "--data-dir", folder]
@@ -69,6 +72,7 @@ def test_a_running_room_goes_over_to_a_restored_one_and_back_from_the_parents_pa
         assert "stopped" not in room.output
 
 
+@pytest.mark.slow
 def test_five_services_with_no_supervisor_upgrade_once_and_adopt_a_restore(
     folder, tmp_path, mosquitto_program
 ):
