@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from pydantic_core import from_json
 from sqlalchemy import Connection, select
 
-from ghostroom_deck import action_cards, store
+from ghostroom_deck import action_cards, schema
 from ghostroom_deck.wording import fingerprint, spellings, text_of
 from ghostroom_shared.contracts.cards import OLDEST, YOUNGEST, Audience
 from ghostroom_shared.contracts.commands import Refused
@@ -37,17 +37,17 @@ class Shelf:
         }
         own = []
         for _, card, pack, draft in connection.execute(
-            select(store.cards).order_by(store.cards.c.number)
+            select(schema.cards).order_by(schema.cards.c.number)
         ).all():
             with parsing(connection):
                 if card in built_in:
                     built_in[card] = _shelved(card, pack, draft, built_in=True, reworded=True)
                 else:
                     own.append(_shelved(card, pack, draft))
-        self._all = _with_bans([*own, *built_in.values()], set(connection.scalars(select(store.bans))))
+        self._all = _with_bans([*own, *built_in.values()], set(connection.scalars(select(schema.bans))))
         self.own_cards = len(own)
 
-        rows = connection.execute(select(store.packs)).all()
+        rows = connection.execute(select(schema.packs)).all()
         self._off = {row.id for row in rows if not row.is_on}
         self._own_names = {row.id: row.name for row in rows if row.name is not None}
         self.own_packs = len(self._own_names)
