@@ -4,7 +4,7 @@
 export_settings() {
     [ -e "$settings" ] || return 0
     [ -r "$settings" ] || fail "The room may not read $settings; run: sudo chown :ghostroom $settings; sudo chmod 640 $settings"
-    number=0
+    number=0 cr=$(printf '\r') # a line may end in LF, CR LF or CR
     while read -r line; do
         number=$((number + 1))
         line=${line#export }
@@ -17,6 +17,6 @@ export_settings() {
         case $value in \"*\" | \'*\') value=${value#?} value=${value%?} ;; esac
         export "$name=$value"
     done <<END
-$(tr -d '\r' <"$settings")
+$(sed "s/$cr*\$//" "$settings" | tr '\r' '\n')
 END
 }

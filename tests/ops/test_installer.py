@@ -100,6 +100,13 @@ def test_a_line_that_is_no_setting_is_named_and_not_shown(tmp_path, line):
     assert line not in done.stderr
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_may_end_as_any_editor_ends_them(tmp_path, end):
+    lines = ["# note", "A=1", "", "B=2"]
+    assert {"A=1", "B=2"} <= set(exported(tmp_path, end.join([*lines, ""])).stdout.split("\n"))
+    assert_one_sentence(exported(tmp_path, end.join([*lines, "secret"])), "Line 5 of")
+
+
 def test_the_data_cannot_be_moved_to_where_no_upgrade_would_guard_it(tmp_path):
     assert_one_sentence(exported(tmp_path, "GHOSTROOM_DATA_DIR=/mnt"), "mount it on /var/lib/ghostroom")
 
