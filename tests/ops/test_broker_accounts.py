@@ -38,7 +38,7 @@ def as_(tmp_path, mosquitto_program):
     def as_(account, **how):
         return login(port, account, password_of(tmp_path, account), **how)
 
-    with running(mosquitto_command(mosquitto_program, tmp_path, port, guarded=True)):
+    with running(mosquitto_command(mosquitto_program, tmp_path, port)):
         until(lambda: is_listening(port))
         yield as_
 
@@ -133,11 +133,11 @@ def test_a_client_that_stops_reading_misses_messages_and_holds_up_nobody(as_):
 
 def test_a_restart_keeps_the_passwords_and_needs_no_room_on_the_disk(tmp_path, mosquitto_program):
     port, for_devices = free_port(), f"{free_port()} {LOOPBACK}"
-    mosquitto_command(mosquitto_program, tmp_path, port, for_devices, guarded=True)
+    mosquitto_command(mosquitto_program, tmp_path, port, for_devices)
     password = password_of(tmp_path, "rules")
     (tmp_path / FOLDER / "accounts.json").unlink()
     with nothing_can_be_written():
-        command = mosquitto_command(mosquitto_program, tmp_path, port, for_devices, guarded=True)
+        command = mosquitto_command(mosquitto_program, tmp_path, port, for_devices)
     with running(command):
         until(lambda: gets_in(port, "rules", password))
 

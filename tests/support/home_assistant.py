@@ -146,7 +146,7 @@ class Home:
     def __init__(self, room, program, folder):
         self.room, self.port = room, free_port()
         self.url = f"mqtt://{LOOPBACK}:{self.port}"
-        self._command = mosquitto_command(program, folder, self.port)
+        self._command = mosquitto_command(program, folder, self.port, guarded=False)
         self._switched_on = ExitStack()
         self.switch_on()
         self.wired = Wired(room, home_assistant=self.url).start()

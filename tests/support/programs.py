@@ -64,7 +64,8 @@ def mosquitto_address(request, tmp_path_factory):
         container = None
     if container:
         config = folder / "mosquitto.conf"
-        config.write_text(mosquitto_config("1883") + "log_type information\n")  # it waits for a line of log
+        # The container waits for a line of log.
+        config.write_text(mosquitto_config("1883", guards=None) + "log_type information\n")
         try:
             container.start(configfile=str(config))
             yield f"mqtt://{container.get_container_host_ip()}:{container.get_exposed_port(1883)}"
@@ -78,7 +79,7 @@ def mosquitto_address(request, tmp_path_factory):
 @contextmanager
 def local_mosquitto(program, folder, more_config=""):
     port = free_port()
-    command = mosquitto_command(program, folder, port)
+    command = mosquitto_command(program, folder, port, guarded=False)
     with (folder / "mosquitto.conf").open("a") as config:
         config.write(more_config)
     with running(command):

@@ -59,7 +59,7 @@ async def broker_for(settings: Settings) -> AsyncIterator[tuple[Settings, str]]:
 
     def command() -> tuple[str, ...]:
         if program:
-            return mosquitto_command(program, settings.data_dir, port, for_devices, guarded=True)
+            return mosquitto_command(program, settings.data_dir, port, for_devices)
         return *GHOSTROOM, "embedded-broker", str(port)
 
     settings = settings.model_copy(update={"own_broker": "mosquitto" if program else "embedded"})

@@ -44,7 +44,7 @@ def find_plugin(program: str | None) -> Path:
     )
 
 
-def mosquitto_config(listener: str, guards: tuple[Path, Path] | None = None) -> str:
+def mosquitto_config(listener: str, guards: tuple[Path, Path] | None) -> str:
     """`guards` are the password file and the access list. No room starts a broker without them."""
     common = _lines(
         "per_listener_settings true",
@@ -91,7 +91,7 @@ def access_list() -> str:
 
 
 def mosquitto_command(
-    program: str, folder: Path, port: int, for_devices: str | None = None, *, guarded: bool = False
+    program: str, folder: Path, port: int, for_devices: str | None = None, *, guarded: bool = True
 ) -> tuple[str, ...]:
     """`for_devices` is a second listener. It starts with no device's account: the bridge adds them.
 
