@@ -7,7 +7,7 @@ import pytest
 from mpremote.romfs import make_romfs
 
 from ghostroom_ops import electronics
-from ghostroom_ops.electronics.driver import simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
 from ghostroom_ops.electronics.interpreter import ROOMY, Memory
 from ghostroom_shared.broker_address import BrokerAddress
 from tests.support.firmware import Specimen

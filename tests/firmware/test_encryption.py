@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import pytest
 
 from ghostroom_bridge.spins.aim import apart
-from ghostroom_ops.electronics.driver import simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
 from ghostroom_ops.electronics.interpreter import Memory
 from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.broker_address import BrokerAddress

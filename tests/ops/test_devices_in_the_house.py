@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from ghostroom_bridge.devices.doorkeeper import has_door
-from ghostroom_ops.electronics.driver import simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
 from ghostroom_ops.workbench.web import chip_under
 from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.network import LOOPBACK

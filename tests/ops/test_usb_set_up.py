@@ -13,7 +13,7 @@ from ghostroom_bridge.devices.accounts import Accounts
 from ghostroom_bridge.units.unit import Unit
 from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store, port_in
-from ghostroom_ops.electronics.driver import simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
 from ghostroom_ops.electronics.interpreter import World
 from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_ops.running.supervisor import GHOSTROOM

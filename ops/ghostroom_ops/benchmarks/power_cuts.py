@@ -20,7 +20,8 @@ from ghostroom_bridge.updates.signing import SigningKey
 from ghostroom_ops.benchmarks import journal
 from ghostroom_ops.benchmarks.courier import Courier
 from ghostroom_ops.benchmarks.findings import Findings
-from ghostroom_ops.electronics.driver import SimulatedDevice, simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
+from ghostroom_ops.electronics.driver import SimulatedDevice
 from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.updates import UpdateStatus
 from ghostroom_shared.problems import Problem

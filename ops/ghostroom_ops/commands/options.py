@@ -16,6 +16,11 @@ log = logging.getLogger(__name__)
 DataDir = Annotated[
     Path | None, typer.Option(help="Where the room keeps its files. Default: your user data folder.")
 ]
+Host = Annotated[str | None, typer.Option(help="The address to serve the pages on. Default: all of them.")]
+Port = Annotated[int | None, typer.Option(help="The port to serve the pages on. Default: 8765.")]
+Broker = Annotated[
+    str | None, typer.Option(help="auto (the default), embedded, mosquitto or mqtt[s]://HOST:PORT.")
+]
 RoomsBroker = Annotated[str | None, typer.Option(help="Default: that of the room on the data folder.")]
 TopicPrefix = Annotated[
     str | None, typer.Option(help="The room's topics on a broker that it shares. Default: ghostroom.")

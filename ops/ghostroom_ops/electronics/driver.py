@@ -1,64 +1,32 @@
 """A simulated device, and what a person can do to it. Seconds and stamps are on the device's own clock."""
 
 import asyncio
-import json
-import logging
 from asyncio.subprocess import Process
-from collections import deque
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
-
-import psutil
 
 from ghostroom_ops.electronics.air import Air
 from ghostroom_ops.electronics.bootloader import choose_partition
-from ghostroom_ops.electronics.flash import FILESYSTEM_BYTES, fill_flash, read_flash
+from ghostroom_ops.electronics.flash import read_flash
 from ghostroom_ops.electronics.interpreter import (
-    ROOMY,
     Board,
     Magnet,
     Memory,
     Part,
     Router,
-    World,
-    find_micropython,
     interpreter,
 )
-from ghostroom_ops.releases.first_flash import first_flash
+from ghostroom_ops.electronics.serial_line import Reading, SerialLine
 from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.hardware import FULL_TURN, INPUTS
-from ghostroom_shared.contracts.values import Model
-from ghostroom_shared.network import LOOPBACK
-from ghostroom_shared.problems import Problem
-
-log = logging.getLogger(__name__)
 
 OWN_BUTTON = INPUTS
-MARK = b"\x1e"
 READING_SECONDS = 0.05  # real ones
-STUCK_SECONDS = 1.0  # of the host's processor, in which it does more than an ESP32 does in 8 s
-STUCK_AT_A_SPEED_SECONDS = 8.0  # longer, since one that has fallen behind is silent while it catches up
 STEP_US = 100_000  # between looks at the broker, on a clock that is advanced
-
-
-@dataclass(frozen=True)
-class Reading:
-    stamp: int
-    led: bool = False
-    wifi: bool = False
-    power_saving: bool = False
-    angle: int | None = None  # where the pointer truly is; this and the next four are the Hand's
-    turns: float = 0.0  # the same, but not wrapped
-    motor: float = 0.0  # the share of the supply across it
-    motor_awake: bool = False
-    driven_us: int = 0  # for how long it has been driven since power-on
-    buzzer_hz: int = 0
-    flash_changes: int = 0  # writes and erases of the file system since power-on
 
 
 class SimulatedDevice:
@@ -66,14 +34,14 @@ class SimulatedDevice:
         self.id = f"{board.model}-{board.chip}"
         self.flash = flash
         self.reading = Reading(board.stamp)  # the latest; at a speed, it is renewed 20 times a second
-        self.printed: deque[str] = deque(maxlen=200)  # what its serial console would show
+        self._line = SerialLine(self.id, board)
+        self.printed = self._line.printed  # what its serial console would show
         self.process: Process | None = None
         self.air = Air(broker, self._seconds, board.speed, Random(board.seed))
         self._board = board
         self._memory = memory
         self._power = AsyncExitStack()
         self._turn = asyncio.Lock()
-        self._commands = 0
         self._advanced_us = 0
 
     @property
@@ -174,29 +142,12 @@ class SimulatedDevice:
     async def _command(self, name: str, *arguments: object) -> None:
         async with self._turn:
             if self.process:
-                self.reading, reset_cause = await self._ask(self.process, name, arguments)
+                answer = await self._line.ask(self.process, name, arguments)
+                self.reading, reset_cause = answer or (self.reading, "watchdog")
                 if reset_cause:
                     await self._die()
                     await self._boot(reset_cause)
         self.air.pump()
-
-    async def _ask(self, process: Process, name: str, arguments: object) -> tuple[Reading, str | None]:
-        assert process.stdin
-        self._commands += 1
-        process.stdin.write(json.dumps([self._commands, name, arguments]).encode() + b"\n")
-        patience = STUCK_SECONDS if self._board.speed is None else STUCK_AT_A_SPEED_SECONDS
-        while (line := await _next_line(process, patience)) != b"":
-            if line is None:
-                return self.reading, "watchdog"
-            if not line.startswith(MARK):
-                self.printed.append(line.decode(errors="replace").rstrip())
-                log.debug("%s: %s", self.id, self.printed[-1])
-                continue
-            number, reading, reset_cause = json.loads(line[1:])
-            if number == self._commands:  # an earlier one was cancelled before its answer came
-                return Reading(**reading), reset_cause
-        last_words = self.printed[-1] if self.printed else "nothing"
-        raise Problem(f"The simulated {self._board.model} has stopped; MicroPython said {last_words}.")
 
     async def _boot(self, cause: str) -> None:
         partition, is_on_trial = choose_partition(self.flash)
@@ -215,83 +166,3 @@ class SimulatedDevice:
         if self.reading.angle is not None:
             self._board = replace(self._board, world=replace(self._board.world, angle=self.reading.angle))
         self.reading = Reading(self._board.stamp, angle=self.reading.angle, turns=self.reading.turns)
-
-
-@asynccontextmanager
-async def simulated_device(
-    model: Model,
-    broker: BrokerAddress,
-    *,
-    speed: float | None = 1.0,
-    seed: int = 0,
-    chip: str | None = None,
-    settings: Mapping[str, object] | None = None,
-    world: World | None = None,
-    stamp: int = Board.stamp,
-    files: Mapping[str, bytes] | None = None,
-    flash_bytes: int = FILESYSTEM_BYTES,
-    has_ota: bool = True,
-    keeps_journal: bool = False,
-    memory: Memory = ROOMY,
-) -> AsyncIterator[SimulatedDevice]:
-    """Switched on, but not yet connected. `settings` override those of its settings.json.
-
-    `files` take the place of a first flash. Their settings hold, the broker's account included, except that
-    the broker is reached through the simulated Wi-Fi, whose router is theirs unless a `world` is given.
-    A device with TLS of its own dials what its settings say, since the relay could not read its packets.
-    """
-    find_micropython()
-    luck = Random(repr((model, seed)))
-    own = json.loads(files["settings.json"]) if files else {}
-    router = {name: own[name] for name in ("wifi_name", "wifi_password") if name in own}
-    world = world or World(angle=luck.randrange(FULL_TURN), **router)
-    board = Board(model, world, (chip or luck.randbytes(6).hex()).lower(), luck.getrandbits(30), speed, stamp)
-    board = replace(board, keeps_journal=keeps_journal)
-    async with AsyncExitStack() as stack:
-        flash = Path(stack.enter_context(TemporaryDirectory(prefix="ghostroom-flash-")))
-        device = SimulatedDevice(board, broker, flash, memory)
-        stack.callback(device.air.close)
-        stack.push_async_callback(device.power_off)
-        given = {
-            "model": model,
-            "wifi_name": world.wifi_name,
-            "wifi_password": world.wifi_password,
-            "broker_user": broker.username or "",
-            "broker_password": broker.password or "",
-            "topic_prefix": broker.prefix,
-        }
-        relay = {} if "tls_host" in own else {"broker_host": LOOPBACK, "broker_port": device.air.port}
-        fresh = first_flash(model, (own or given) | relay | dict(settings or {}))
-        fill_flash(flash, {**(files or fresh), "settings.json": fresh["settings.json"]}, flash_bytes, has_ota)
-        await device.power_on()
-        if speed is not None:
-            stack.push_async_callback(_stop, asyncio.create_task(_keep_reading(device)))
-        yield device
-
-
-async def _next_line(process: Process, patience: float) -> bytes | None:
-    """None if it computes without end. The clock moves only in waits, so its watchdog would never bite."""
-    assert process.stdout
-    began = None
-    while True:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(STUCK_SECONDS / 4):
-                return await process.stdout.readline()
-        with suppress(psutil.Error):
-            used = sum(psutil.Process(process.pid).cpu_times()[:2])
-            began = used if began is None else began
-            if used - began >= patience:
-                return None
-
-
-async def _keep_reading(device: SimulatedDevice) -> None:
-    """Which is also how a board that has reset itself is noticed, and started again."""
-    while True:
-        await asyncio.sleep(READING_SECONDS)
-        await device.read()
-
-
-async def _stop(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    with suppress(asyncio.CancelledError):
-        await task

@@ -9,7 +9,8 @@ from random import Random
 
 from ghostroom_bridge.spins.aim import apart
 from ghostroom_ops.bots.reflexes import react
-from ghostroom_ops.electronics.driver import SimulatedDevice, simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
+from ghostroom_ops.electronics.driver import SimulatedDevice
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.cards import FRIENDS, Friend
 from ghostroom_shared.contracts.devices import Arm, FromDevice, ToDevice

@@ -17,7 +17,7 @@ from ghostroom_dashboard.web.server import serving
 from ghostroom_dashboard.web.sockets import converse
 from ghostroom_ops.brokers.choice import beside_the_room, running_rooms_broker
 from ghostroom_ops.data_folder.stored import database_of
-from ghostroom_ops.electronics.driver import simulated_device
+from ghostroom_ops.electronics.assembly import simulated_device
 from ghostroom_ops.electronics.interpreter import find_micropython
 from ghostroom_ops.workbench.bench import MISHAPS, Bench
 from ghostroom_shared.network import LOOPBACK, http_url, listen
