@@ -47,13 +47,28 @@ class Ration:
         return True
 
 
+class Sieve:
+    """Lets lines into a log at a rate, and counts the others."""
+
+    def __init__(self, rate: Rate, now: Callable[[], float]) -> None:
+        self._ration = Ration(rate, now)
+        self._left_out = 0
+
+    def let_through(self) -> int | None:
+        """How many were left out before this one. None if it is left out itself."""
+        if not self._ration.take():
+            self._left_out += 1
+            return None
+        left_out, self._left_out = self._left_out, 0
+        return left_out
+
+
 class SparingLog:
     """For warnings that somebody else can cause at will, and so could fill the disk with."""
 
     def __init__(self, log: logging.Logger, now: Callable[[], float] = time.monotonic) -> None:
         self._log = log
-        self._ration = Ration(WARNINGS, now)
-        self._left_out = 0
+        self._sieve = Sieve(WARNINGS, now)
 
     def warning(self, message: str, *arguments: object) -> None:
         if spared := self._spared(message):
@@ -66,9 +81,6 @@ class SparingLog:
         return bool(record.msg)
 
     def _spared(self, message: str) -> str | None:
-        if not self._ration.take():
-            self._left_out += 1
+        if (left_out := self._sieve.let_through()) is None:
             return None
-        more = f" ({self._left_out} more such warnings were left out.)" if self._left_out else ""
-        self._left_out = 0
-        return message + more
+        return f"{message} ({left_out} more such warnings were left out.)" if left_out else message

@@ -117,8 +117,8 @@ def test_the_hardened_room_speaks_reads_a_workbook_and_lets_a_device_in(pi):
 
     port = free_port()
     enrol = (
-        "import pathlib, ghostroom_ops.brokers.device_port as d; folder = pathlib.Path.home()\n"
-        f"(folder / d.SAVED_FILE).write_text('{port}')\n"
+        "import pathlib, ghostroom_shared.network as d; folder = pathlib.Path.home()\n"
+        f"(folder / d.DEVICE_PORT_FILE).write_text('{port}')\n"
         "with d.bridge_store(folder) as store: d.Accounts(store.database).enrol('pad-1', 'pad', 'x' * 32)"
     )
     pi.said(f'runuser -u ghostroom -- /opt/ghostroom/current/bin/python -Pc "{enrol}"')

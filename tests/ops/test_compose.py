@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from ghostroom_ops.backups.taking import saved_port
 from ghostroom_ops.brokers.mosquitto import access_list, config_for_devices, mosquitto_config
+from ghostroom_ops.data_folder.ports import saved_port
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.network import LOOPBACK

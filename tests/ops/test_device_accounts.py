@@ -9,10 +9,10 @@ import pytest
 
 from ghostroom_bridge.devices.doorkeeper import SHUT_OUT_SECONDS, Doorkeeper
 from ghostroom_bridge.devices.dynamic_security import ADMIN, CONTROL, RESPONSE, admin_password
-from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.hardware import Status
 from ghostroom_shared.contracts.inventory import Forget, UnitCommand
+from ghostroom_shared.network import DEVICE_PORT_FILE
 from ghostroom_shared.passwords import password_of
 from tests.support.logins import admitted, as_a_service, enrol, gets_in, login, next_inventory
 from tests.support.network import FakeClock, Network
@@ -27,7 +27,7 @@ def house(tmp_path_factory, mosquitto_program):
     folder, port = tmp_path_factory.mktemp("Zuhause 家"), free_port()
     folder.chmod(0o755)
     pad, hand = enrol(folder, "pad-1"), enrol(folder, "hand-1")
-    (folder / SAVED_FILE).write_text(str(port))
+    (folder / DEVICE_PORT_FILE).write_text(str(port))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GHOSTROOM_LOG_LEVEL", "DEBUG")
         with ghostroom_play(folder) as room:
@@ -214,7 +214,7 @@ def test_accounts_survive_the_rooms_restart_and_one_forgotten_on_the_page_stays_
     tmp_path, mosquitto_program
 ):
     port, hand, pad = free_port(), enrol(tmp_path, "hand-1"), enrol(tmp_path, "pad-1")
-    (tmp_path / SAVED_FILE).write_text(str(port))
+    (tmp_path / DEVICE_PORT_FILE).write_text(str(port))
     with (
         ghostroom_play(tmp_path) as room,
         admitted(port, *hand) as client,

@@ -6,10 +6,10 @@ from subprocess import PIPE
 import psutil
 import pytest
 
-from ghostroom_ops.brokers.device_port import SAVED_FILE, with_saved_port
+from ghostroom_ops.brokers.device_port import with_saved_port
 from ghostroom_ops.brokers.mosquitto import find_plugin
 from ghostroom_ops.running.supervisor import GHOSTROOM
-from ghostroom_shared.network import LOOPBACK
+from ghostroom_shared.network import DEVICE_PORT_FILE, LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 from tests.support.logins import enrol
@@ -20,7 +20,7 @@ from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_pl
 @pytest.fixture
 def port(tmp_path, mosquitto_program):
     port = free_port()
-    (tmp_path / SAVED_FILE).write_text(f"{port}\n")
+    (tmp_path / DEVICE_PORT_FILE).write_text(f"{port}\n")
     return port
 
 
@@ -49,9 +49,9 @@ def test_a_room_that_cannot_let_its_devices_in_says_why_and_opens_without_them(t
     assert opened(tmp_path, broker="embedded") is None
     with socket.create_server((LOOPBACK, port)):
         assert opened(tmp_path) is None
-    (tmp_path / SAVED_FILE).write_text("eighty")
+    (tmp_path / DEVICE_PORT_FILE).write_text("eighty")
     assert opened(tmp_path) is None
-    (tmp_path / SAVED_FILE).unlink()
+    (tmp_path / DEVICE_PORT_FILE).unlink()
     assert opened(tmp_path) is None
     sayings = ["need Mosquitto", "is taken", "just the number", "No port is saved"]
     for saying, message in zip(sayings, caplog.messages, strict=True):

@@ -9,10 +9,9 @@ import httpx
 import psutil
 import pytest
 
-from ghostroom_ops.brokers.device_port import SAVED_FILE
 from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.values import SERVICES
-from ghostroom_shared.network import LOOPBACK
+from ghostroom_shared.network import DEVICE_PORT_FILE, LOOPBACK
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings, load_settings
 from tests.support.logins import admitted, enrol
@@ -52,11 +51,11 @@ def test_a_room_keeps_its_secrets_even_in_a_folder_that_was_open_to_all(tmp_path
     port = free_port()
     with closing(Room(tmp_path)):
         pad = enrol(tmp_path, "pad-1")
-    (tmp_path / SAVED_FILE).write_text(str(port))
+    (tmp_path / DEVICE_PORT_FILE).write_text(str(port))
     for name in SERVICES:
         (tmp_path / f"{name}.db").chmod(0o666)
     tmp_path.chmod(0o777)
-    before = {tmp_path / SAVED_FILE}
+    before = {tmp_path / DEVICE_PORT_FILE}
 
     with ghostroom_play(tmp_path, umask=0) as room, admitted(port, *pad):
         with SocketPlayer.hosting(room.url, "finger") as host:

@@ -11,10 +11,10 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from ghostroom_bridge.devices.accounts import Accounts
 from ghostroom_bridge.units.registry import MAX_UNITS
-from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store
+from ghostroom_ops.brokers.device_port import bridge_store
 from ghostroom_ops.data_folder.locks import sole_use
 from ghostroom_ops.usb.board import only_port
-from ghostroom_shared.network import LOOPBACK
+from ghostroom_shared.network import DEVICE_PORT_FILE, LOOPBACK
 from ghostroom_shared.problems import Problem
 from tests.support.images import app_bin
 from tests.support.logins import enrol
@@ -136,7 +136,7 @@ def test_a_bad_cable_leaves_no_account_and_no_secret(
     assert "\n" not in done.problem
     assert "our-secret" not in done.problem + done.said
     assert seen == []  # not even for a moment
-    assert not (data_dir / SAVED_FILE).exists()
+    assert not (data_dir / DEVICE_PORT_FILE).exists()
     with bridge_store(data_dir) as store:
         assert (store.paired_units(), Accounts(store.database).passwords()) == ([], {})
 

@@ -12,14 +12,15 @@ import pytest
 from ghostroom_bridge.devices.accounts import Accounts
 from ghostroom_bridge.units.unit import Unit
 from ghostroom_bridge.updates.shelf import Shelf
-from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store, port_in
+from ghostroom_ops.brokers.device_port import bridge_store
+from ghostroom_ops.data_folder.ports import port_in
 from ghostroom_ops.electronics.assembly import simulated_device
 from ghostroom_ops.electronics.interpreter import World
 from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_ops.running.supervisor import GHOSTROOM
 from ghostroom_shared import topics
 from ghostroom_shared.broker_address import BrokerAddress
-from ghostroom_shared.network import LOOPBACK
+from ghostroom_shared.network import DEVICE_PORT_FILE, LOOPBACK
 from tests.support.images import WITHOUT_OTA, combined_bin
 from tests.support.logins import admitted, as_a_service, enrol, gets_in, login, next_inventory
 from tests.support.ports import free_port
@@ -51,7 +52,7 @@ def test_the_board_ends_up_with_the_image_the_firmware_and_its_settings(set_up, 
             "wifi_name": WIFI,
             "wifi_password": PASSWORD,
             "broker_host": "room.local",
-            "broker_port": port_in(data_dir / SAVED_FILE),
+            "broker_port": port_in(data_dir / DEVICE_PORT_FILE),
             "room_key": Shelf(store.database).key().public,
             "broker_user": "hand-246f28a1b2c3",
             "broker_password": password,
@@ -103,7 +104,7 @@ def test_moving_the_port_says_that_the_other_devices_must_follow(set_up, data_di
     old, new = free_port(), free_port()
     set_up(device_port=old)
     assert f"port {old} must be set up again" in set_up("hand", device_port=new).said
-    assert port_in(data_dir / SAVED_FILE) == new
+    assert port_in(data_dir / DEVICE_PORT_FILE) == new
 
 
 @pytest.mark.slow
@@ -116,7 +117,7 @@ def test_a_running_room_that_listens_for_devices_takes_the_new_one_at_once(set_u
             SocketPlayer.at_the_devices(room.url) as page,
         ):
             assert page.wait_for("Forget")["unit"] == "pad-246f28a1b2c3"
-    assert port_in(data_dir / SAVED_FILE) == port
+    assert port_in(data_dir / DEVICE_PORT_FILE) == port
 
 
 @pytest.mark.slow
@@ -133,7 +134,7 @@ def test_the_lines_printed_for_a_houses_broker_let_the_device_in(
     said = set_up(broker="mqtt://room:secret@broker.test:1999", address=None).said
     port, user, password = account_on(board)
     assert (settings_on(board)["broker_host"], port) == ("broker.test", 1999)
-    assert not (data_dir / SAVED_FILE).exists()
+    assert not (data_dir / DEVICE_PORT_FILE).exists()
 
     passwords, rights = tmp_path / "passwords", tmp_path / "acl"
     passwords.write_text(":".join(re.findall(r"(?:user name|password): +(\S+)", said)) + "\n")

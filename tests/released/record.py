@@ -14,12 +14,12 @@ import httpx
 import psutil
 
 from ghostroom_bridge.updates.shelf import Shelf
-from ghostroom_ops.brokers.device_port import SAVED_FILE, bridge_store
+from ghostroom_ops.brokers.device_port import bridge_store
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.cards import FRIENDS
 from ghostroom_shared.contracts.devices import Echo
 from ghostroom_shared.contracts.prompts import Grab
-from ghostroom_shared.network import free_port
+from ghostroom_shared.network import DEVICE_PORT_FILE, free_port
 from tests.released.showing import shown_by
 from tests.support.logins import enrol
 from tests.support.parent import PIN, Parent
@@ -130,7 +130,7 @@ def record(data_dir, folder):
     logins = {"device": enrol(data_dir, "hand-1")}
     with bridge_store(data_dir) as bridge:
         Shelf(bridge.database).key()  # which set-up gives to a device
-    (data_dir / SAVED_FILE).write_text(str(free_port()))
+    (data_dir / DEVICE_PORT_FILE).write_text(str(free_port()))
     # As a power cut leaves it: with locks, and with the token only in a journal.
     with ghostroom_play(data_dir) as running:
         session = httpx.post(running.url + "/api/session", json={"pin": PIN}, trust_env=False)

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from ghostroom_ops.brokers.device_port import SAVED_FILE
+from ghostroom_shared.network import DEVICE_PORT_FILE
 from tests.released.showing import as_far_as, shown_by
 from tests.support.family import next_race, play_to_a_win, settle
 from tests.support.logins import gets_in
@@ -64,7 +64,7 @@ def play_on(room, table):
 
 def test_its_folder_opens_whole_and_lets_in_its_device_and_its_token(folder, kept, mosquitto_program):
     port = free_port()
-    (folder / SAVED_FILE).write_text(str(port))  # the recorded one may be taken here
+    (folder / DEVICE_PORT_FILE).write_text(str(port))  # the recorded one may be taken here
     with ghostroom_play(folder) as room:
         token = {"Authorization": f"Bearer {kept['logins']['token']}"}
         assert httpx.get(room.url + "/api/players", headers=token, trust_env=False).status_code == 200
@@ -75,7 +75,9 @@ def test_its_folder_opens_whole_and_lets_in_its_device_and_its_token(folder, kep
 def test_its_backup_restores_the_same_room(release, folder, kept, tmp_path):
     done = ghostroom("restore", release / "room.ghostroom", "--data-dir", tmp_path / "new")
     assert done.returncode == 0, done.stderr
-    assert (tmp_path / "new" / SAVED_FILE).read_text().strip() == (folder / SAVED_FILE).read_text()
+    assert (tmp_path / "new" / DEVICE_PORT_FILE).read_text().strip() == (
+        folder / DEVICE_PORT_FILE
+    ).read_text()
     with closing(Room(tmp_path / "new")) as room:
         for table in kept["shown"]["tables"]:  # a restore gives each prompt a new name
             name = room.tables[table["id"]].prompt.id

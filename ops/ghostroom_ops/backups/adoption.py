@@ -14,12 +14,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ghostroom_ops.backups.rotation import LATEST, keep, one_at_a_time
-from ghostroom_ops.backups.taking import PORT_FILE
 from ghostroom_ops.data_folder.databases import damage_notes_in, files_in
 from ghostroom_ops.data_folder.folders import SCRATCH, flush, locked, move, sweep
 from ghostroom_ops.data_folder.marks import mark_format, mark_made
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import SERVICES
+from ghostroom_shared.network import DEVICE_PORT_FILE
 from ghostroom_shared.problems import Problem
 
 STAGE = "restoring"  # in the data folder, and the next three in that
@@ -79,7 +79,7 @@ def _adopt(data_dir: Path) -> None:
 
     waiting, entering, replaced = (data_dir / STAGE / name for name in (WAITING, ENTERING, REPLACED))
     if waiting.exists():
-        for file in (*files_in(data_dir), *damage_notes_in(data_dir), *data_dir.glob(PORT_FILE)):
+        for file in (*files_in(data_dir), *damage_notes_in(data_dir), *data_dir.glob(DEVICE_PORT_FILE)):
             move(file, replaced / file.name)
         Recordings(data_dir / FOLDER).clear()  # they may say names that the restored room does not know
         move(waiting, entering)

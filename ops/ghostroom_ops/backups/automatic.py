@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ghostroom_ops.backups.rotation import is_backed_up, state_of
 from ghostroom_ops.backups.safe import FolderSafe
-from ghostroom_ops.backups.wording import for_the_terminal
+from ghostroom_ops.terminal import for_the_terminal
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.problems import Problem
 

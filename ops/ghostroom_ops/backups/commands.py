@@ -13,14 +13,13 @@ from ghostroom_ops.backups.adoption import is_staged, kept_raw, settled
 from ghostroom_ops.backups.archive import begins_like_a_backup
 from ghostroom_ops.backups.rotation import NAME, kept_in
 from ghostroom_ops.backups.safe import FolderSafe
-from ghostroom_ops.backups.taking import saved_port
-from ghostroom_ops.backups.wording import for_the_terminal
-from ghostroom_ops.brokers.device_port import OPEN_FILE, port_in
 from ghostroom_ops.data_folder.checkup import must_hold_a_room
 from ghostroom_ops.data_folder.databases import files_in
 from ghostroom_ops.data_folder.folders import refusing_faults_of_the_disk, scratch
-from ghostroom_ops.data_folder.locks import is_open
+from ghostroom_ops.data_folder.locks import is_running
 from ghostroom_ops.data_folder.marks import must_know_format
+from ghostroom_ops.data_folder.ports import OPEN_FILE, port_in, saved_port
+from ghostroom_ops.terminal import counted, for_the_terminal
 from ghostroom_shared.problems import Problem
 
 # Whether they are there at the moment or not.
@@ -95,7 +94,7 @@ def restore(file: Path, data_dir: Path, name: str | None = None) -> None:
         )
         print(f"The room that was there {as_what} in {copy}.")
     print("If the backup has a PIN, that is the PIN now; `ghostroom pin` sets another.")
-    if (data_dir / "room.lock").exists() and is_open(data_dir):
+    if is_running(data_dir, "room"):
         print("The room is starting again by itself.")
         if saved_port(data_dir) not in (None, port_in(data_dir / OPEN_FILE)):
             print("Close it and open it once more, so that the backup's devices can reach it.")
@@ -127,5 +126,4 @@ def _copies(data_dir: Path) -> set[Path]:
 
 
 def _contents(backup: Backup) -> str:
-    counts = ((backup.games, "game"), (backup.players, "player"))
-    return " and ".join(f"{count} {thing}{'' if count == 1 else 's'}" for count, thing in counts)
+    return f"{counted(backup.games, 'game')} and {counted(backup.players, 'player')}"

@@ -5,8 +5,10 @@ from importlib import import_module
 from pathlib import Path
 
 from ghostroom_ops.data_folder.databases import (
+    GAME_BEGAN,
     Flaw,
     blaming,
+    cursor_in,
     file_of,
     only_value,
     reading,
@@ -51,7 +53,7 @@ def inspect(folder: Path) -> tuple[dict[ServiceName, str], Counts]:
             if database.execute("PRAGMA foreign_key_check").fetchone():
                 raise Flaw(f"{service}.db refers to rows that it does not have")
             if service in FOLLOWERS:
-                cursors[service] = only_value(database, "SELECT position FROM cursor", int)
+                cursors[service] = cursor_in(database)
                 _must_not_be_ahead_of(cursors[service], service, database)
             if service == "rules":
                 counts = counts.but(entries=only_value(database, "SELECT count(*) FROM entries", int))
@@ -93,10 +95,10 @@ def _must_be_ours(service: ServiceName, database: sqlite3.Connection) -> str:
 
 
 def _must_not_be_ahead_of(cursor: int, follower: ServiceName, database: sqlite3.Connection) -> None:
-    """It would come upon a game that it already has, and stop there for good. An id ends in its position."""
+    """It would come upon a game that it already has, and stop there for good."""
     if "reread" in tables_in(database):
         cursor = max(cursor, only_value(database, "SELECT position FROM reread", int))
-    later = "SELECT 1 FROM games WHERE CAST(substr(id, instr(id, '-') + 1) AS INTEGER) > ?"
+    later = f"SELECT 1 FROM games WHERE {GAME_BEGAN} > ?"
     if database.execute(later, (cursor,)).fetchone():
         raise Flaw(f"{follower}.db has games that it says it has yet to read")
 

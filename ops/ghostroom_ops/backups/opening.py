@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ghostroom_ops.backups.adoption import settled
 from ghostroom_ops.backups.rotation import is_backed_up, keep, one_at_a_time
-from ghostroom_ops.backups.wording import for_the_terminal
 from ghostroom_ops.data_folder.databases import file_of, reading, revision_in, revisions_of, store_of
 from ghostroom_ops.data_folder.locks import sole_use
+from ghostroom_ops.terminal import for_the_terminal
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from ghostroom_bridge.schema import attempts, begun, signing_key
-from ghostroom_bridge.updates.ledger import Ledger
+from ghostroom_bridge.schema import begun, signing_key
+from ghostroom_bridge.updates.ledger import CALL_OFF_ALL, Ledger
 from ghostroom_bridge.updates.shelf import Shelf
 from ghostroom_bridge.updates.signing import SigningKey
 from ghostroom_dashboard.house.household import Household
@@ -46,7 +46,7 @@ def renew(folder: Path, replacing: Path) -> None:
             renamed = func.replace(begun.c.prompt, f"{rules.epoch}-", f"{epoch}-")
             connection.execute(update(begun).values(prompt=renamed))
             # The device may have had this update and later ones since, and must not be taken back.
-            connection.execute(update(attempts).where(attempts.c.result.is_(None)).values(result="cancelled"))
+            connection.execute(CALL_OFF_ALL)
     with _store("deck", folder) as deck:
         Library(deck.database).shelf()
     with _store("scoring", folder):

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from ghostroom_dashboard.backups.safe import Occasion
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.snapshot import fingerprint
-from ghostroom_ops.backups.taking import saved_port, take
+from ghostroom_ops.backups.taking import take
 from ghostroom_ops.data_folder.databases import Flaw
 from ghostroom_ops.data_folder.folders import flush, locked, refusing_faults_of_the_disk
+from ghostroom_ops.data_folder.ports import saved_port
 from ghostroom_shared.contracts.commands import Refused
 
 FOLDER = "backups"  # in the data folder

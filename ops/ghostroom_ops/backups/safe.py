@@ -8,7 +8,7 @@ from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.adoption import WAITING, must_not_be_staged, stage
 from ghostroom_ops.backups.inspection import inspect
 from ghostroom_ops.backups.rotation import keep, kept_in, one_at_a_time
-from ghostroom_ops.backups.taking import PORT_FILE, space_for_a_backup, take
+from ghostroom_ops.backups.taking import space_for_a_backup, take
 from ghostroom_ops.data_folder.databases import Flaw, revisions_of
 from ghostroom_ops.data_folder.folders import (
     flush,
@@ -18,6 +18,7 @@ from ghostroom_ops.data_folder.folders import (
     scratch,
 )
 from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.network import DEVICE_PORT_FILE
 
 
 class FolderSafe:
@@ -98,7 +99,7 @@ class FolderSafe:
                 except Flaw as flaw:
                     raise archive.damaged() from flaw
                 if manifest.device_port:
-                    (room / PORT_FILE).write_text(f"{manifest.device_port}\n")
+                    (room / DEVICE_PORT_FILE).write_text(f"{manifest.device_port}\n")
                 yield room.parent, backup
 
 

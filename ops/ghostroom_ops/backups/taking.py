@@ -7,10 +7,9 @@ from ghostroom_ops.backups.inspection import inspect
 from ghostroom_ops.backups.snapshot import copy_databases, fingerprint
 from ghostroom_ops.data_folder.databases import Flaw, damage_notes_in, file_of, files_in
 from ghostroom_ops.data_folder.folders import move, must_have_space, refusing_faults_of_the_disk, scratch
+from ghostroom_ops.data_folder.ports import saved_port
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.problems import Problem
 
-PORT_FILE = "device.port"
 LEFT_BY_AN_AUTOMATIC_ONE = 200 * 2**20
 
 
@@ -60,12 +59,3 @@ def _room_is_damaged() -> Refused:
 def space_for_a_backup(folder: Path) -> int:
     """The copies, and the zip that they go into. It is usually a fifth of their size."""
     return sum(file.stat().st_size for file in files_in(folder)) * 3 // 2
-
-
-def saved_port(folder: Path) -> int | None:
-    from ghostroom_ops.brokers.device_port import port_in
-
-    try:
-        return port_in(folder / PORT_FILE)
-    except Problem:  # the room has said so, and plays without its devices
-        return None

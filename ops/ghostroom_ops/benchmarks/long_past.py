@@ -17,13 +17,15 @@ from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.schema import players
 from ghostroom_dashboard.store import Store
 from ghostroom_deck.library import Library
+from ghostroom_ops.data_folder.following import read_the_log
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_ops.demo.family import add_their_cards
-from ghostroom_ops.demo.past import FOLLOWERS, catch_up, made_up, write_log
+from ghostroom_ops.demo.past import made_up, write_log
 from ghostroom_ops.demo.playing import Line
 from ghostroom_shared.contracts.commands import OpenTable
 from ghostroom_shared.contracts.library import LibraryCard, Search
 from ghostroom_shared.contracts.log import Fact, GameStarted
+from ghostroom_shared.contracts.values import FOLLOWERS
 
 YEAR = timedelta(weeks=53)  # so that a Saturday stays one, and no two years overlap
 
@@ -88,7 +90,7 @@ def store_years(year: Year, rooms: Mapping[Path, int]) -> None:
             write_log(data_dir, partial(_games, year, years))
             _enrol(data_dir, year, years)
             (data_dir / "deck.db").write_bytes(year.deck)
-            jobs += [workers.submit(catch_up, follower, data_dir) for follower in FOLLOWERS]
+            jobs += [workers.submit(read_the_log, follower, data_dir, data_dir) for follower in FOLLOWERS]
         for job in jobs:
             job.result()
 

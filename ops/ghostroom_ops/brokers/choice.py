@@ -6,8 +6,9 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from ghostroom_ops.brokers.device_port import OPEN_FILE, check_device_port, port_in
+from ghostroom_ops.brokers.device_port import check_device_port
 from ghostroom_ops.brokers.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, mosquitto_command
+from ghostroom_ops.data_folder.ports import OPEN_FILE, port_in
 from ghostroom_ops.running.supervisor import GHOSTROOM, supervised
 from ghostroom_shared.broker_address import OWN_BROKERS
 from ghostroom_shared.broker_check import check_broker

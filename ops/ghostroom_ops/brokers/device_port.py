@@ -10,7 +10,8 @@ from ghostroom_bridge.store import Store
 from ghostroom_ops.backups import is_staged
 from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
 from ghostroom_ops.data_folder.checkup import checked
-from ghostroom_ops.data_folder.databases import store_of
+from ghostroom_ops.data_folder.databases import file_of, store_of
+from ghostroom_ops.data_folder.ports import port_in
 from ghostroom_shared.broker_address import OWN_BROKERS
 from ghostroom_shared.network import DEVICE_PORT_FILE, listen
 from ghostroom_shared.problems import Problem
@@ -18,29 +19,23 @@ from ghostroom_shared.settings import Settings
 
 log = logging.getLogger(__name__)
 
-SAVED_FILE = DEVICE_PORT_FILE
-OPEN_FILE = "device.port.open"  # while the room listens on one
 # Not MQTT's own 1883: installing Mosquitto usually starts a broker there.
 CANDIDATES = range(8767, 8867)
 
 
-def port_in(file: Path) -> int | None:
-    try:
-        text = file.read_bytes().strip()
-    except FileNotFoundError:
-        return None
-    if not (text.isdigit() and len(text) <= 5 and 0 < int(text) < 2**16):
-        raise Problem(f"{file} must hold just the number of the devices' port.")
-    return int(text)
+def must_have_a_broker_for_devices(settings: Settings) -> None:
+    find_plugin(None if settings.broker == "embedded" else find_mosquitto())
 
 
-def check_device_port(settings: Settings, port: int) -> None:
+def check_device_port(settings: Settings, port: int | None) -> None:
+    if not port:
+        raise Problem("No port is saved for them; name theirs with --device-port.")
     if settings.broker not in OWN_BROKERS:
         raise Problem(
             "Leave out --device-port and GHOSTROOM_DEVICE_PORT: devices connect straight to the broker "
             "that you named."
         )
-    find_plugin(None if settings.broker == "embedded" else find_mosquitto())
+    must_have_a_broker_for_devices(settings)
     if port == settings.port:
         raise Problem(
             "--device-port and --port must differ, and so must GHOSTROOM_DEVICE_PORT and GHOSTROOM_PORT."
@@ -62,8 +57,7 @@ def with_saved_port(settings: Settings) -> Settings:
         return settings
     try:
         if _has_devices(settings.data_dir):
-            if not (port := port_in(settings.data_dir / SAVED_FILE)):
-                raise Problem("No port is saved for them; name theirs with --device-port.")
+            port = port_in(settings.data_dir / DEVICE_PORT_FILE)
             check_device_port(settings, port)
             return settings.model_copy(update={"device_port": port})
     except Problem as problem:
@@ -79,7 +73,7 @@ def bridge_store(data_dir: Path) -> Iterator[Store]:
 
 
 def _has_devices(data_dir: Path) -> bool:
-    if not ((data_dir / "bridge.db").is_file() or is_staged(data_dir)):
+    if not (file_of("bridge", data_dir).is_file() or is_staged(data_dir)):
         return False
     with bridge_store(data_dir) as store:
         return bool(Accounts(store.database).passwords())

@@ -1,10 +1,10 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ghostroom_ops.commands.options import DataDir, prepare
+from ghostroom_ops.terminal import say
 
 commands = typer.Typer(help="The family's cards. The room may be running or stopped.", no_args_is_help=True)
 
@@ -19,9 +19,7 @@ def import_cards(
     """Add a file's cards to a pack, except those that it has. With one bad row, none is added."""
     from ghostroom_ops.data_folder import cards
 
-    said = cards.import_file(file, pack, preview, prepare("ghostroom", data_dir=data_dir).data_dir)
-    # The cards are in by now, so a letter that the terminal lacks must not look like a failure.
-    typer.echo(said.encode(sys.stdout.encoding, "replace"))
+    say(cards.import_file(file, pack, preview, prepare("ghostroom", data_dir=data_dir).data_dir))
 
 
 @commands.command("export")

@@ -10,6 +10,7 @@ from sqlalchemy.exc import DatabaseError
 from ghostroom_dashboard.cards.files import LARGEST_FILE, read_cards, write_csv
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.stored import database_of
+from ghostroom_ops.terminal import counted
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.drafts import clean_text
 from ghostroom_shared.contracts.library import Import, LibraryRequest, Preview, Search
@@ -33,7 +34,7 @@ def import_file(file: Path, pack: str, preview: bool, data_dir: Path) -> str:
         if preview or not is_new
     ]
     add, skip = ("Would add", "skip") if preview else ("Added", "skipped")
-    cards = f"{result.added} card{'' if result.added == 1 else 's'}"
+    cards = counted(result.added, "card")
     lines.append(f"{add} {cards} to “{wish.pack}”, and {skip} {result.skipped} that it already has.")
     if (into := result.pack_called(wish.pack)) and not into.is_on:
         lines.append("That pack is switched off, so its cards are not dealt.")

@@ -2,19 +2,21 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ghostroom_shared.contracts.values import SERVICES, ServiceName
-from ghostroom_shared.disk import damage_note
+from ghostroom_shared.disk import damage_note, trouble_in
 from ghostroom_shared.storage import revisions
 
 T = TypeVar("T")
 
 JOURNALS = ("-wal", "-shm", "-journal")
+# A game's id is the room's random epoch and the log position at which it began.
+GAME_BEGAN = "CAST(substr(id, instr(id, '-') + 1) AS INTEGER)"
 
 
 class Flaw(Exception):
@@ -62,6 +64,16 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
+def column_in(service: ServiceName, folder: Path, query: str, *arguments: object) -> list[Any]:
+    """Empty if the file cannot be read. `soundness.examine` says why."""
+    file = file_of(service, folder)
+    with suppress(sqlite3.Error, UnicodeError, OSError):
+        if file.stat().st_size:  # opening an empty one would make SQLite delete its journal
+            with reading(file) as database:
+                return [row[0] for row in database.execute(query, arguments)]
+    return []
+
+
 def tables_in(database: sqlite3.Connection) -> set[str]:
     names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
     return {name for (name,) in names if not name.startswith("sqlite_")}
@@ -71,11 +83,20 @@ def revision_in(database: sqlite3.Connection) -> str:
     return only_value(database, "SELECT version_num FROM alembic_version", str)
 
 
+def cursor_in(database: sqlite3.Connection) -> int:
+    return only_value(database, "SELECT position FROM cursor", int)
+
+
 def only_value(database: sqlite3.Connection, query: str, kind: type[T]) -> T:
     match database.execute(query).fetchmany(2):
         case [(value,)] if isinstance(value, kind):
             return value
     raise sqlite3.DataError("a row that must be there once is not")
+
+
+def is_not_the_files_fault(error: Exception) -> bool:
+    is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+    return is_busy or trouble_in(error) == "disk_full"
 
 
 @contextmanager
@@ -84,9 +105,6 @@ def blaming(service: ServiceName) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, UnicodeError) as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _OF_THE_DISK:
+        if is_not_the_files_fault(error):
             raise
         raise Flaw(f"{service}.db: {error}") from None
-
-
-_OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY)

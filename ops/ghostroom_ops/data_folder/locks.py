@@ -1,6 +1,9 @@
+"""Who is using a data folder."""
+
 import errno
+import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -14,12 +17,15 @@ REMEDIES = {
 }
 
 
-def is_open(folder: Path) -> bool:
-    try:
-        with FileLock(folder / "room.lock", blocking=False):
-            return False
-    except Timeout:
-        return True
+def is_running(data_dir: Path, *users: str) -> bool:
+    """Whether any of them holds its lock. That tells across containers too."""
+    for user in users:
+        with suppress(OSError), (data_dir / f"{user}.lock").open() as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+    return False
 
 
 def make_writable(folder: Path) -> None:

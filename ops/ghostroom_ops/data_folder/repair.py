@@ -11,30 +11,25 @@ from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, MetaData, delete, func, insert, select, update
+from sqlalchemy import Connection, Engine, delete, func, insert, select, update
 
-from ghostroom_bridge.schema import attempts
-from ghostroom_dashboard.history import History
-from ghostroom_dashboard.players.profiles import Players
+from ghostroom_bridge.updates.ledger import CALL_OFF_ALL
 from ghostroom_dashboard.schema import household, pin, players, seats
-from ghostroom_deck.store import Store as DeckStore
 from ghostroom_ops.backups import archive
 from ghostroom_ops.backups.adoption import settled
 from ghostroom_ops.backups.rotation import kept_in
-from ghostroom_ops.backups.wording import for_the_terminal
 from ghostroom_ops.data_folder.checkup import faults_in, misfits_in, must_hold_a_room, refusal, set_aside
 from ghostroom_ops.data_folder.databases import JOURNALS, damage_notes_in, file_of, store_of
 from ghostroom_ops.data_folder.folders import flush, move, refusing_faults_of_the_disk, scratch
+from ghostroom_ops.data_folder.following import read_the_log
 from ghostroom_ops.data_folder.locks import sole_use
 from ghostroom_ops.data_folder.marks import must_know_format
 from ghostroom_ops.data_folder.soundness import follows_the_log
+from ghostroom_ops.terminal import for_the_terminal
 from ghostroom_rules.store import Store as Log
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
 from ghostroom_shared.disk import damage_note
-from ghostroom_shared.follower import cursor_table
-
-PAGE_SIZE = 200
 
 # What the log does not hold: its tables, and its name for people.
 OWN: dict[ServiceName, tuple[tuple[str, ...], str]] = {
@@ -87,7 +82,7 @@ def _replace(service: ServiceName, data_dir: Path, is_ours: bool) -> Iterator[st
             if service in OWN:
                 yield _take_what_is_its_own(service, store.database, data_dir, source, is_ours)
             if service in FOLLOWERS:
-                yield from _read_the_log(service, new, data_dir)
+                yield from _rebuild(service, new, data_dir)
         flush(file_of(service, new))
         if aside := set_aside(service, data_dir):
             yield f"The old file is kept as {aside}."
@@ -117,7 +112,7 @@ def _take_what_is_its_own(
         if service == "dashboard":
             writing.execute(update(pin).values(code_hash=None))
         if service == "bridge":
-            writing.execute(update(attempts).where(attempts.c.result.is_(None)).values(result="cancelled"))
+            writing.execute(CALL_OFF_ALL)
     return told
 
 
@@ -137,27 +132,23 @@ def _unpack_a_backup(service: ServiceName, data_dir: Path, into: Path) -> archiv
     return None
 
 
-def _read_the_log(follower: ServiceName, folder: Path, data_dir: Path) -> Iterator[str]:
+def _rebuild(follower: ServiceName, folder: Path, data_dir: Path) -> Iterator[str]:
     if follower == "scoring":
         yield "Nothing is lost: scoring reads the log again when the room opens."
         return
-    with store_of("rules", data_dir) as log, store_of(follower, folder) as store:
-        if isinstance(store, DeckStore):
-            readers = [store.apply]
-        else:
-            profiles = Players(store.database)
-            readers = [History(store.database, profiles).apply, profiles.apply]
-        for after in range(0, log.head, PAGE_SIZE):
-            with store.database.begin() as connection:
-                for entry in log.page(after, PAGE_SIZE):
-                    for apply in readers:
-                        apply(connection, entry)
-        with store.database.begin() as connection:
-            connection.execute(update(cursor_table(MetaData())).values(position=log.head))
-            nameless = _name_the_nameless(connection, log) if follower == "dashboard" else 0
-            if nameless:  # the room is in use, so its TV must not offer the first PIN to whoever sees it
-                connection.execute(update(household).values(is_set_up=True))
-    yield f"Rebuilt from the log: {'the history' if follower == 'dashboard' else 'which cards were seen'}."
+    read_the_log(follower, folder, data_dir)
+    if follower == "deck":
+        yield "Rebuilt from the log: which cards were seen."
+        return
+    with (
+        store_of("rules", data_dir) as log,
+        store_of(follower, folder) as store,
+        store.database.begin() as connection,
+    ):
+        if nameless := _name_the_nameless(connection, log):
+            # The room is in use, so its TV must not offer the first PIN to whoever sees it.
+            connection.execute(update(household).values(is_set_up=True))
+    yield "Rebuilt from the log: the history."
     if nameless:
         yield f"Without a profile: {nameless}, now called Player 1 and so on. Rename them on /admin/players."
 

@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from ghostroom_ops.data_folder.databases import (
+    GAME_BEGAN,
+    column_in,
+    cursor_in,
     file_of,
+    is_not_the_files_fault,
     only_value,
     reading,
     revision_in,
@@ -15,7 +19,7 @@ from ghostroom_ops.data_folder.databases import (
     tables_in,
 )
 from ghostroom_shared.contracts.values import FOLLOWERS, ServiceName
-from ghostroom_shared.disk import damage_note, trouble_in
+from ghostroom_shared.disk import damage_note
 
 SMALL_BYTES = 8 * 2**20  # a start has time to read that much
 EDGE_ROWS = 200
@@ -51,9 +55,8 @@ def examine(service: ServiceName, folder: Path, depth: Depth) -> Finding:
             if depth != "glance":
                 _read_the_edges(service, database)
     except (sqlite3.Error, UnicodeError) as error:
-        is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
         detail = "".join(filter(str.isprintable, str(error)))[:80]  # it may quote the garbage
-        return Finding("unreadable" if is_busy or trouble_in(error) == "disk_full" else "damaged", detail)
+        return Finding("unreadable" if is_not_the_files_fault(error) else "damaged", detail)
     return Finding("sound")
 
 
@@ -65,9 +68,8 @@ def position_in(service: ServiceName, folder: Path) -> int | None:
 
 
 def follows_the_log(follower: ServiceName, folder: Path, log_folder: Path) -> bool | None:
-    """A game's id is the room's random epoch and a log position. None if there is no game to tell by."""
-    began = "CAST(substr(id, instr(id, '-') + 1) AS INTEGER)"
-    latest = f"SELECT id FROM games WHERE {began} <= ? ORDER BY rowid DESC LIMIT 1"
+    """By its latest game, which the log must have under the same id. None if there is no game to tell by."""
+    latest = f"SELECT id FROM games WHERE {GAME_BEGAN} <= ? ORDER BY rowid DESC LIMIT 1"
     if not isinstance(game := _look_up(follower, folder, latest, position_in("rules", log_folder)), str):
         return None
     logged = "SELECT json_extract(entry, '$.game.id') IS ? FROM entries WHERE position = ?"
@@ -76,14 +78,7 @@ def follows_the_log(follower: ServiceName, folder: Path, log_folder: Path) -> bo
 
 
 def _look_up(service: ServiceName, folder: Path, query: str, *arguments: object) -> object:
-    file = file_of(service, folder)
-    if not (file.exists() and file.stat().st_size):
-        return None
-    try:
-        with reading(file) as database:
-            return (database.execute(query, arguments).fetchone() or [None])[0]
-    except (sqlite3.Error, UnicodeError):  # `examine` says why
-        return None
+    return next(iter(column_in(service, folder, query, *arguments)), None)
 
 
 def _read_all(database: sqlite3.Connection) -> None:
@@ -109,7 +104,7 @@ def _read_the_edges(service: ServiceName, database: sqlite3.Connection) -> None:
                 pass
             _must_hold_json(database, table, f"({edge})")
     if service in FOLLOWERS:
-        only_value(database, "SELECT position FROM cursor", int)
+        cursor_in(database)
     if service == "rules":
         only_value(database, "SELECT epoch FROM room", str)
 

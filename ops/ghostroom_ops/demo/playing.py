@@ -137,5 +137,5 @@ def _answer(prompt: Prompt, fixture: Fixture, card: str | None, luck: Random) ->
 
 def _deal(deal: Deal, luck: Random) -> Sequence[Value]:
     if deal.deck == "grab":
-        return luck.sample(grab_cards.deck(), len(grab_cards.deck()))
+        return grab_cards.deal(luck)
     return action_cards.deal(action_cards.library(deal.audience), {}, luck)

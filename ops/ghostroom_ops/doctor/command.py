@@ -19,6 +19,7 @@ from ghostroom_dashboard.health.findings import (
 from ghostroom_dashboard.health.remedies import Remedies
 from ghostroom_ops.commands.options import prepare
 from ghostroom_ops.doctor.examination import examination
+from ghostroom_ops.terminal import counted, say
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 from ghostroom_shared.settings.environment import tidy_environment, variable_of
@@ -40,10 +41,7 @@ def doctor(as_json: bool, **given: object) -> bool:
     ]
     verdicts = _verdicts(given)
     report = report_of(verdicts | {"settings": [*misspelt, *verdicts.get("settings", ())]})
-    text = report.model_dump_json(indent=2) if as_json else "\n".join(_lines(report))
-    # A terminal that has no typographic quotes still gets the rest.
-    encoding = sys.stdout.encoding
-    print(text.encode(encoding, "replace").decode(encoding))
+    say(report.model_dump_json(indent=2) if as_json else "\n".join(_lines(report)))
     return report.healthy
 
 
@@ -100,8 +98,8 @@ def _lines(report: HealthReport) -> Iterator[str]:
         yield ""
         yield from _entry(finding)
     yield ""
-    found = _counted(len(problems), "problem") if problems else "All is well"
-    yield f"{found}, {_counted(len(hints), 'hint')}." if hints else f"{found}."
+    found = counted(len(problems), "problem") if problems else "All is well"
+    yield f"{found}, {counted(len(hints), 'hint')}." if hints else f"{found}."
 
 
 def _entry(finding: Finding) -> Iterator[str]:
@@ -123,7 +121,3 @@ def _wrapped(text: str, mark: str = "") -> str:
         break_on_hyphens=False,
     )
     return lines.replace("\0", " ")
-
-
-def _counted(count: int, word: str) -> str:
-    return f"{count} {word}{'' if count == 1 else 's'}"

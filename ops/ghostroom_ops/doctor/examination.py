@@ -12,11 +12,13 @@ from ghostroom_dashboard.health.folder import survey
 from ghostroom_dashboard.health.home_assistant import of_link
 from ghostroom_dashboard.health.services import broker_silent
 from ghostroom_ops.backups import FolderSafe
-from ghostroom_ops.brokers.device_port import OPEN_FILE, check_device_port, port_in
+from ghostroom_ops.brokers.device_port import check_device_port
 from ghostroom_ops.brokers.mosquitto import find_mosquitto
 from ghostroom_ops.data_folder.databases import file_of
+from ghostroom_ops.data_folder.locks import is_running
+from ghostroom_ops.data_folder.ports import OPEN_FILE, port_in
 from ghostroom_ops.doctor.files import devices_set_up, files, latest_games
-from ghostroom_ops.doctor.listening import broker_of, is_running, listen_at
+from ghostroom_ops.doctor.listening import broker_of, listen_at
 from ghostroom_shared.broker_address import OWN_BROKERS
 from ghostroom_shared.broker_check import why_unusable
 from ghostroom_shared.contracts.presence import HomeAssistantLink
@@ -125,8 +127,6 @@ def _devices_to_be(case: Case) -> Iterator[Verdict]:
     port = settings.device_port or (case.folder.device_port if count else None)
     if (port or count) and settings.broker in OWN_BROKERS:
         try:
-            if not port:
-                raise Problem("No port is saved for them; name theirs with --device-port.")
             check_device_port(settings, port)
         except Problem as fault:
             yield problem("device_port_shut", "The devices’ port cannot be opened.", str(fault))

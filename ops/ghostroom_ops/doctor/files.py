@@ -1,11 +1,9 @@
 """The room's files, read as they are. On the page, only each service's own word tells of them."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from ghostroom_dashboard.health.case import Case
 from ghostroom_dashboard.health.findings import Verdict, hint, ok, problem
@@ -13,7 +11,7 @@ from ghostroom_dashboard.health.folder import LATEST_GAMES
 from ghostroom_dashboard.health.services import damaged
 from ghostroom_ops.backups import is_staged
 from ghostroom_ops.data_folder.checkup import misfits_in
-from ghostroom_ops.data_folder.databases import file_of, files_in, reading
+from ghostroom_ops.data_folder.databases import column_in, file_of, files_in
 from ghostroom_ops.data_folder.marks import has_format, is_awaited, must_know_format
 from ghostroom_ops.data_folder.soundness import Finding, examine
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES, ServiceName
@@ -72,19 +70,9 @@ def _examined(service: ServiceName, folder: Path) -> Finding:
 
 def latest_games(data_dir: Path) -> list[datetime]:
     with suppress(ValueError, TypeError):
-        return list(map(datetime.fromisoformat, _column("dashboard", data_dir, LATEST_GAMES)))
+        return list(map(datetime.fromisoformat, column_in("dashboard", data_dir, LATEST_GAMES)))
     return []
 
 
 def devices_set_up(data_dir: Path) -> int:
-    return len(_column("bridge", data_dir, "SELECT unit FROM accounts"))
-
-
-def _column(service: ServiceName, data_dir: Path, query: str) -> list[Any]:
-    """Empty if the file cannot be read, which `files` reports."""
-    file = file_of(service, data_dir)
-    with suppress(sqlite3.Error, UnicodeError, OSError):
-        if file.stat().st_size:  # opening an empty one would make SQLite delete its journal
-            with reading(file) as database:
-                return [row[0] for row in database.execute(query)]
-    return []
+    return len(column_in("bridge", data_dir, "SELECT unit FROM accounts"))

@@ -1,13 +1,12 @@
 """Finds the room's broker, and listens there for a few seconds."""
 
 import asyncio
-import fcntl
 from contextlib import closing, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from ghostroom_dashboard.health.watch import TRIPS, Watch
 from ghostroom_ops.brokers.choice import ADDRESS_FILE
+from ghostroom_ops.data_folder.locks import is_running
 from ghostroom_shared import topics
 from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress
 from ghostroom_shared.bus import Bus
@@ -23,17 +22,6 @@ from ghostroom_shared.settings import Settings
 
 BEAT_SECONDS = 0.05
 LONGEST_SECONDS = 8
-
-
-def is_running(data_dir: Path, *users: str) -> bool:
-    """Whether any of them holds its lock. That tells across containers too."""
-    for user in users:
-        with suppress(OSError), (data_dir / f"{user}.lock").open() as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
-    return False
 
 
 def broker_of(settings: Settings) -> BrokerAddress | None:

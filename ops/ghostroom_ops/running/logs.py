@@ -4,10 +4,9 @@ import logging
 import os
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from traceback import walk_tb
 
-from ghostroom_shared.rations import Rate, Ration
+from ghostroom_shared.rations import Rate, Sieve
 
 REPEATS = Rate(at_once=5, per_second=1 / 3600)  # of one and the same line
 REMEMBERED_LINES = 1000
@@ -57,32 +56,22 @@ def _with_priority(text: str, level: str) -> str:
     return "\n".join(f"<{priority}>{line}" for line in text.splitlines())
 
 
-@dataclass
-class _Tally:
-    ration: Ration
-    left_out: int = 0
-
-
 class Repeats:
     """The room tries most things again every second, so a lasting fault would be told of every second."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self._now = now
-        self._tallies: dict[Hashable, _Tally] = {}
+        self._sieves: dict[Hashable, Sieve] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
         if record.levelno <= logging.DEBUG:
             return True
-        if len(self._tallies) >= REMEMBERED_LINES:
-            self._tallies.clear()
-        tally = self._tallies.setdefault(_gist(record), _Tally(Ration(REPEATS, self._now)))
-        if not tally.ration.take():
-            tally.left_out += 1
-            return False
-        if tally.left_out:
-            record.msg, record.args = f"{record.getMessage()} ({tally.left_out} repeats were left out.)", ()
-        tally.left_out = 0
-        return True
+        if len(self._sieves) >= REMEMBERED_LINES:
+            self._sieves.clear()
+        left_out = self._sieves.setdefault(_gist(record), Sieve(REPEATS, self._now)).let_through()
+        if left_out:
+            record.msg, record.args = f"{record.getMessage()} ({left_out} repeats were left out.)", ()
+        return left_out is not None
 
 
 def _gist(record: logging.LogRecord) -> Hashable:

@@ -13,6 +13,7 @@ from ghostroom_ops.brokers.device_port import bridge_store
 from ghostroom_ops.data_folder.locks import sole_use
 from ghostroom_ops.releases.esp_images import Image, read_image
 from ghostroom_ops.releases.first_flash import first_flash
+from ghostroom_ops.terminal import say
 from ghostroom_ops.usb.board import Board, Chip, require_tools
 from ghostroom_ops.usb.house_broker import HouseBroker
 from ghostroom_ops.usb.way_in import way_in
@@ -52,25 +53,25 @@ def set_up(wishes: Wishes, settings: Settings) -> None:
         if len({unit.id for unit in store.paired_units()} | {f"{wishes.model}-{chip.mac}"}) > MAX_UNITS:
             raise Problem(f"The room knows {MAX_UNITS} devices already; forget one on the Devices page.")
 
-        _say(f"The {wishes.model} will join {wishes.wifi} and look for {broker.host}:{broker.port}.")
+        say(f"The {wishes.model} will join {wishes.wifi} and look for {broker.host}:{broker.port}.")
         if house:
-            _say(house.remarks())
+            say(house.remarks())
         if is_loopback(broker.host):
-            _say(f"Warning: to a real board, {broker.host} means the board itself.")
+            say(f"Warning: to a real board, {broker.host} means the board itself.")
         if not image.has_ota:
-            _say("Warning: this image is not the OTA variant, so MicroPython can be updated only over USB.")
+            say("Warning: this image is not the OTA variant, so MicroPython can be updated only over USB.")
         if wishes.ask_first:
             _ask_to_erase(board)
 
-        _say("Erasing the board and writing MicroPython. This takes a minute or two.")
+        say("Erasing the board and writing MicroPython. This takes a minute or two.")
         board.flash(image.file)
         unit = f"{wishes.model}-{board.unique_id()}"
         accounts = Accounts(store.database)
         password = accounts.passwords().get(unit) or new_password()  # a house's broker then needs no change
-        _say("Copying the firmware.")
+        say("Copying the firmware.")
         board.install(first_flash(wishes.model, given | {"broker_user": unit, "broker_password": password}))
         accounts.enrol(unit, wishes.model, password)
-        _say(f"{unit} is set up and paired.\n{broker.admit(unit, password)}")
+        say(f"{unit} is set up and paired.\n{broker.admit(unit, password)}")
 
 
 def _check_fit(image: Image, chip: Chip) -> None:
@@ -84,8 +85,3 @@ def _ask_to_erase(board: Board) -> None:
         raise Problem("There is no terminal to ask on; add --yes if the board may be erased.")
     if not typer.confirm(f"Erase everything on the board at {board.port}?"):
         raise Problem("The board was left as it is.")
-
-
-def _say(text: str) -> None:
-    encoding = sys.stdout.encoding  # the Wi-Fi's name may be in a script that it lacks
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)

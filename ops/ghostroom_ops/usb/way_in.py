@@ -8,17 +8,15 @@ from pathlib import Path
 from ghostroom_bridge.devices.doorkeeper import has_door
 from ghostroom_ops.brokers.choice import ADDRESS_FILE
 from ghostroom_ops.brokers.device_port import (
-    OPEN_FILE,
-    SAVED_FILE,
     check_device_port,
     first_free_port,
-    port_in,
+    must_have_a_broker_for_devices,
 )
-from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
-from ghostroom_ops.data_folder.locks import is_open
+from ghostroom_ops.data_folder.locks import is_running
+from ghostroom_ops.data_folder.ports import OPEN_FILE, port_in
 from ghostroom_ops.usb.house_broker import HouseBroker, way_into_the_house
 from ghostroom_shared.broker_address import OWN_BROKERS, BrokerAddress
-from ghostroom_shared.network import home_address, is_loopback
+from ghostroom_shared.network import DEVICE_PORT_FILE, home_address, is_loopback
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
@@ -36,7 +34,7 @@ class OwnMosquitto:
         return _save(self.port, self.data_dir) + self._next_step()
 
     def _next_step(self) -> str:
-        if not is_open(self.data_dir):
+        if not is_running(self.data_dir, "room"):
             return "Open the room, and it will appear on the Devices page."
         if port_in(self.data_dir / OPEN_FILE) == self.port:
             return APPEARS
@@ -76,19 +74,19 @@ def way_in(
 
 def _save(port: int, data_dir: Path) -> str:
     """Backups carry it, so that a room elsewhere opens the same. Returns what there is to warn of."""
-    earlier = port_in(data_dir / SAVED_FILE)
+    earlier = port_in(data_dir / DEVICE_PORT_FILE)
     if earlier != port:
-        write_privately(data_dir / SAVED_FILE, f"{port}\n")
+        write_privately(data_dir / DEVICE_PORT_FILE, f"{port}\n")
     moved = f"Devices that were set up for port {earlier} must be set up again.\n"
     return moved if earlier not in (None, port) else ""
 
 
 def _own_port(settings: Settings) -> int:
-    folder, running = settings.data_dir, is_open(settings.data_dir)
+    folder, running = settings.data_dir, is_running(settings.data_dir, "room")
     if running and not (folder / ADDRESS_FILE).exists():
         raise Problem("The room is running on a broker that you named; give this command the same --broker.")
-    find_plugin(None if settings.broker == "embedded" else find_mosquitto())
-    saved, listening = port_in(folder / SAVED_FILE), port_in(folder / OPEN_FILE) if running else None
+    must_have_a_broker_for_devices(settings)
+    saved, listening = port_in(folder / DEVICE_PORT_FILE), port_in(folder / OPEN_FILE) if running else None
     port = settings.device_port or saved or listening or first_free_port(settings)
     if port != listening:
         check_device_port(settings, port)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations, permutations
+from random import Random
 from typing import NamedTuple
 
 from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR, POSES, Colour, Figure, Friend, GrabCard
@@ -48,6 +49,10 @@ def deck() -> tuple[GrabCard, ...]:
             cards.append(_card(len(cards) + 1, picture, pictures.index(picture) + used[picture]))
             used.update([picture, *picture, *_right(picture)])
     return tuple(cards)
+
+
+def deal(luck: Random) -> list[GrabCard]:
+    return luck.sample(deck(), len(deck()))
 
 
 def _pictures() -> Iterator[Picture]:

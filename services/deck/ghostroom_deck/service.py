@@ -57,7 +57,7 @@ class Deck:
                 self._follower.flush()
                 return dealing.deal(self._library.shelf(), deal.audience, self._store.last_seen(), luck)
             case "grab":
-                return luck.sample(grab_cards.deck(), len(grab_cards.deck()))
+                return grab_cards.deal(luck)
         raise LookupError(f"There is no deck called {deal.deck!r}.")
 
 

@@ -30,7 +30,7 @@ def _guard(against: Kind | tuple[Kind, ...], *cuts: tuple[str, str, str]) -> Gua
 
 RULES, STORE = "rules.service:Rules", "rules.store:Store"
 FOLLOWER, TABLES = "shared.follower:Follower", "shared.open_tables:OpenTables"
-FOLLOWERS: tuple[Kind, ...] = ("history", "score sheet", "deck")
+FROM_THE_LOG: tuple[Kind, ...] = ("history", "score sheet", "deck")
 APPEND = "store.append(entry, command, table)"
 COMMIT = "connection.dialect.do_commit(connection.connection); connection.exec_driver_sql('BEGIN')"
 LOADED = "return Table.model_validate(saved)"
@@ -98,7 +98,7 @@ GUARDS = {
         "stuck", ("bridge.service:Bridge._on_table", "turn.repeat()", "pass")
     ),
     "the cursor in the work's transaction": _guard(
-        FOLLOWERS,
+        FROM_THE_LOG,
         (
             f"{FOLLOWER}.flush",
             "connection.execute(update(_cursor)",
@@ -106,13 +106,14 @@ GUARDS = {
         ),
     ),
     "a follower's ignoring of old positions": _guard(
-        FOLLOWERS,
+        FROM_THE_LOG,
         (f"{FOLLOWER}._take", "entry.position == self._heard + 1", "entry.position <= self._heard + 1"),
     ),
     "a follower's refusal to skip": _guard(
-        FOLLOWERS, (f"{FOLLOWER}._take", "entry.position == self._heard + 1", "entry.position > self._heard")
+        FROM_THE_LOG,
+        (f"{FOLLOWER}._take", "entry.position == self._heard + 1", "entry.position > self._heard"),
     ),
-    "a follower's pull on a head": _guard(FOLLOWERS, (f"{FOLLOWER}._on_head", "self._pull()", "pass")),
+    "a follower's pull on a head": _guard(FROM_THE_LOG, (f"{FOLLOWER}._on_head", "self._pull()", "pass")),
     "the bridge's stored draw": _guard(
         "second draw",
         ("bridge.spins.spin:Spinner.__init__", "turn.store.drawn_seat(turn.table.id, turn.prompt)", "None"),

@@ -8,6 +8,7 @@ from ghostroom_bridge.schema import attempts, releases
 from ghostroom_shared.contracts.releases import Attempt, still_open
 
 RECENT = 5
+CALL_OFF_ALL = update(attempts).where(attempts.c.result.is_(None)).values(result="cancelled")
 _NEWEST_FIRST = (
     select(attempts, releases.c.part, releases.c.version).join(releases).order_by(attempts.c.number.desc())
 )

@@ -1,5 +1,6 @@
-"""A page shows a refusal's reason, translated. The terminal adds what was being done, and the detail."""
+"""Words for whoever has typed a command."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ LONGEST_DETAIL = 120
 
 @contextmanager
 def for_the_terminal(failure: str) -> Iterator[None]:
+    """A page shows a refusal's reason, translated. The terminal adds what was being done, and the detail."""
     try:
         yield
     except Refused as refusal:
@@ -19,3 +21,13 @@ def for_the_terminal(failure: str) -> Iterator[None]:
             detail = getattr(cause, "strerror", None) or str(cause)  # it may quote a foreign file
             what += f" ({''.join(filter(str.isprintable, detail))[:LONGEST_DETAIL]})"
         raise Problem(f"{failure}: {what[0].lower()}{what[1:]}{semicolon}{remedy}.") from None
+
+
+def say(text: str) -> None:
+    """A letter that the terminal lacks must not look like a failure."""
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
