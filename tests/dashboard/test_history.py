@@ -39,9 +39,3 @@ def test_undoing_a_win_takes_the_game_out_of_the_history_until_it_ends_again(roo
     stopped = room.finished_game()
     assert (stopped.ended, stopped.winners, stopped.rounds) == ("stopped", (), won.rounds[:-1])
     assert max(stopped.scores) == 5
-
-
-def test_the_latest_games_come_with_their_rounds(room):
-    room.start_bots("grab", seats=2)
-    record = room.finished_game()
-    assert (room.dashboard.history.latest(0, 5), room.dashboard.history.latest(1, 5)) == ([record], [])

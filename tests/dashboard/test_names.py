@@ -1,6 +1,6 @@
 import pytest
 
-from ghostroom_dashboard.players.names import clean_name, initial, told_apart
+from ghostroom_dashboard.players.names import clean_name, told_apart
 from tests.support.table import refused
 
 FAMILY = "👨\u200d👩\u200d👧"
@@ -34,10 +34,3 @@ def test_namesakes_are_numbered():
 def test_a_number_never_makes_one_name_into_another():
     assert told_apart(["Sam", "Sam", "Sam (2)"]) == ["Sam", "Sam (2)", "Sam (2) (2)"]
     assert told_apart(["Sam (2)", "Sam", "Sam"]) == ["Sam (2)", "Sam", "Sam (3)"]
-
-
-@pytest.mark.parametrize(
-    ("name", "letter"), [("Mia", "M"), ("किरण", "कि"), (FAMILY + "!", FAMILY), ("👍🏽x", "👍🏽")]
-)
-def test_an_initial_is_a_whole_letter(name, letter):
-    assert initial(name) == letter

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -34,6 +35,7 @@ from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Language
 from ghostroom_shared.courier import Courier
+from ghostroom_shared.disk import DiskTrouble
 from ghostroom_shared.follower import Follower
 from ghostroom_shared.process import Surroundings
 
@@ -94,6 +96,8 @@ class Dashboard:
     def _apply(self, connection: Connection, entry: Entry) -> None:
         self.history.apply(connection, entry)
         self.players.apply(connection, entry)
+        if entry.amendment:
+            self.screens.refresh_all()
 
     def close(self) -> None:
         self.follower.flush()
@@ -135,9 +139,17 @@ class Dashboard:
             ],
             knocks=knocks if is_host else [],
             asking=next((knock for knock in knocks if knock.browser == screen.browser), None),
+            has_sheet=not self._is_deleted(table),
             awards=self._advice.awards(table),
             suggested_head_starts=self._advice.head_starts(table) or {},
         )
+
+    def _is_deleted(self, table: TableState) -> bool:
+        """A game that has only just ended is not in the history either."""
+        if table.game and table.game.ending and self.follower.position >= table.position:
+            with suppress(DiskTrouble):
+                return not self.history.has(table.game.id)
+        return False
 
     def devices_regions(self, language: Language = "en") -> dict[str, str]:
         tables = {table.id: names for table, names in self.family_tables()}

@@ -6,6 +6,7 @@ import pytest
 from ghostroom_dashboard.history import sheets
 from ghostroom_dashboard.history.games import TELLINGS
 from ghostroom_shared import topics
+from ghostroom_shared.contracts.amending import Amend
 from ghostroom_shared.contracts.amendments import DeleteGame
 from ghostroom_shared.contracts.commands import Undo
 from tests.support.family import gather, spin, win_a_card
@@ -140,3 +141,20 @@ def test_without_scoring_a_game_still_has_its_page(room, parent, monkeypatch):
     assert "still being added up" in page
     assert "Delete this game" in page
     parent.api("GET", f"/games/{game.id}/sheet", 503)
+
+
+def test_a_table_offers_no_score_sheet_of_a_deleted_game(room, parent):
+    tv, phones = gather(room, "finger", "Mia", "Opa")
+    tv.act("start_game")
+    win_a_card(tv, phones)
+    tv.act("stop_game")
+    game = room.finished_game(tv.screen.table)
+    assert "Score sheet" in tv.reading.text
+
+    room.bus.publish(topics.AMEND, Amend(amendment=DeleteGame(game=game.id)), "dashboard-amendments")
+    room.wait(0)
+    tv.screen.outdated = False
+    room.dashboard.follower.flush()
+    assert tv.screen.outdated
+    assert "Score sheet" not in tv.reading.text
+    assert tv.taps("Play again")

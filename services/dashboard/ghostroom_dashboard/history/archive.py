@@ -13,6 +13,7 @@ from ghostroom_shared.contracts.log import Entry
 
 BATCH = 20
 EVERY_GAME = Filter()
+GAME = select(games.c.id).where(games.c.id == bindparam("of"))
 ROUNDS = select(rounds.c.record).where(rounds.c.game == bindparam("of")).order_by(rounds.c.number)
 LAST_ROUND = select(func.coalesce(func.max(rounds.c.number), 0)).where(rounds.c.game == games.c.id)
 SEATS_OF_FINISHED_GAMES = (
@@ -40,7 +41,7 @@ class History:
             amend(connection, entry.amendment)
         if entry.game and is_new:
             keep_facts(connection, entry, entry.game)
-        if entry.game and (is_new or connection.scalar(select(games.c.id).filter_by(id=entry.game.id))):
+        if entry.game and (is_new or connection.scalar(GAME, {"of": entry.game.id})):
             keep_wording(connection, entry, entry.game)
 
     def last_wording(self, card_id: str) -> Wording | None:
@@ -72,6 +73,10 @@ class History:
         with self._database.connect() as connection:
             return connection.execute(select(func.count(games.c.ended_at))).scalar_one()
 
+    def has(self, game: str) -> bool:
+        with self._database.connect() as connection:
+            return connection.scalar(GAME, {"of": game}) is not None
+
     def summary(self, game: str) -> GameSummary | None:
         with self._database.connect() as connection:
             return next(iter(self._summaries(connection, games.c.id == game)), None)
@@ -80,9 +85,6 @@ class History:
         with self._database.connect() as connection:
             found = self._summaries(connection, games.c.id == game)
             return _with_rounds(connection, found[0]) if found else None
-
-    def latest(self, skip: int, limit: int) -> list[GameRecord]:
-        return [record for game in self.latest_summaries(skip, limit) if (record := self.find(game.id))]
 
     def latest_summaries(self, skip: int, limit: int, wanted: Filter = EVERY_GAME) -> list[GameSummary]:
         page = wanted.ends().order_by(desc("ended_at")).offset(skip).limit(limit)

@@ -1,7 +1,8 @@
 """A name may be in any script. It only has to be visible, fit on a screen and leave its neighbours alone."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from ghostroom_shared.contracts.commands import Refused
@@ -33,19 +34,9 @@ def clean_name(typed: str) -> str:
 def told_apart(names: Iterable[str]) -> list[str]:
     """Sam, Sam (2)."""
     labels: dict[str, str] = {}
+    untried: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for name in names:
-        numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
+        numbered = (f"{name} ({number})" if number > 1 else name for number in untried[name.casefold()])
         label = next(label for label in numbered if label.casefold() not in labels)
         labels[label.casefold()] = label
     return list(labels.values())
-
-
-def initial(name: str) -> str:
-    """The first letter with its marks, or the whole of a first emoji."""
-    end = 1
-    while end < len(name) and (
-        unicodedata.category(name[end]) in ("Mn", "Mc", "Sk", "Cf")
-        or name[end - 1] == "\N{ZERO WIDTH JOINER}"
-    ):
-        end += 1
-    return name[:end]

@@ -71,6 +71,7 @@ class Scene:
     free_seats: list[Sitter] = field(default_factory=list)  # those that this screen may simply take
     knocks: list[Knock] = field(default_factory=list)  # for the host to answer
     asking: Knock | None = None  # this browser's own
+    has_sheet: bool = True  # unless its game has been deleted
     awards: dict[int, Award] = field(default_factory=dict)
     suggested_head_starts: dict[str, int] = field(default_factory=dict)
 
@@ -148,7 +149,7 @@ def scene_for(
     game, prompt = table.game, table.prompt
     seated = [player.id for player in table.setup.players]
     regulars = [] if game else [each.id for each in players.regulars(but=seated)[:REGULARS_OFFERED]]
-    labels = players.labels(seated, then=regulars)
+    labels = players.labels([*seated, *regulars])
     mine = holders.seats_of(screen.browser, table.setup)
     avatars = players.avatars(seated)
     own = [
