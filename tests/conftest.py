@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.parent import Parent
 from tests.support.room import Room
 
-pytest_plugins = ["tests.support.programs", "tests.support.left_out"]
+pytest_plugins = ["tests.support.programs", "tests.support.left_out", "tests.support.shortcuts"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -9,11 +9,11 @@ from starlette.websockets import WebSocketDisconnect
 
 from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.house.limits import LARGEST_BODY
-from ghostroom_dashboard.web.app import create_app
 from tests.support.family import gather
 from tests.support.markup import Markup
 from tests.support.parent import PIN
 from tests.support.processes import PATIENCE_SECONDS
+from tests.support.shortcuts import web_app
 from tests.support.visitor import Visitor
 
 # A new route must be named here, or else be behind the PIN.
@@ -63,7 +63,7 @@ def takes_a_socket(app, path, headers, peer=("testclient", 50000)):
 
 
 def open_to(visitor, app=None):
-    app = app or create_app(visitor.room.dashboard)
+    app = app or web_app(visitor.room)
 
     async def impatient(scope, receive, send):
         """A route that is open by mistake may ask a service, and nobody moves the room's clock."""
@@ -105,9 +105,9 @@ def test_the_walk_finds_a_new_route_of_any_kind(room):
         await socket.accept()
         await socket.send_json({"regions": {}})
 
-    app = create_app(room.dashboard)
+    app = web_app(room)
     app.put("/settings")(lambda: None)
-    app.mount("/files", create_app(room.dashboard))
+    app.mount("/files", web_app(room))
     app.router.add_websocket_route("/live", talk)
     assert open_to(Visitor(room), app) - PUBLIC == {
         ("PUT", "/settings"),
@@ -117,7 +117,7 @@ def test_the_walk_finds_a_new_route_of_any_kind(room):
 
 
 def test_another_site_can_change_nothing_and_open_no_socket(room, parent):
-    app, cookie = create_app(room.dashboard), f"ghostroom_browser={parent.cookies['ghostroom_browser']}"
+    app, cookie = web_app(room), f"ghostroom_browser={parent.cookies['ghostroom_browser']}"
     elsewhere = {"cookie": cookie, "origin": "http://elsewhere.test"}
     for method, path in every_route(app):
         if method == "SOCKET":
@@ -129,7 +129,7 @@ def test_another_site_can_change_nothing_and_open_no_socket(room, parent):
 
 
 def test_every_route_checks_the_host_and_the_size_and_answers_with_the_policy(room):
-    app = create_app(room.dashboard)
+    app = web_app(room)
     client = TestClient(app, follow_redirects=False)
     for method, path in every_route(app):
         if method == "SOCKET":
@@ -209,7 +209,7 @@ def test_an_oversized_body_is_refused_in_words(room, parent):
 
 def test_the_devices_socket_is_behind_the_door_too(room, parent):
     def first_message(**headers):
-        client = TestClient(create_app(room.dashboard))
+        client = TestClient(web_app(room))
         with client.websocket_connect("/admin/devices", headers=headers) as socket:
             return socket.receive_json()
 
@@ -222,7 +222,7 @@ def test_the_devices_socket_is_behind_the_door_too(room, parent):
 
 def test_a_devices_page_that_is_open_when_it_is_locked_can_do_and_see_no_more(room, parent):
     cookie = f"ghostroom_browser={parent.cookies['ghostroom_browser']}"
-    client = TestClient(create_app(room.dashboard))
+    client = TestClient(web_app(room))
     with client.websocket_connect("/admin/devices", headers={"cookie": cookie}) as socket:
         socket.receive_json()
         parent.post("/pin/lock")

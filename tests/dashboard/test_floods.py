@@ -12,12 +12,12 @@ from websockets.frames import Frame, Opcode
 
 from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.speech import address_of
-from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.lines import SOCKET_BITE
 from ghostroom_dashboard.web.server import serving
 from ghostroom_shared.network import LOOPBACK, listen
 from ghostroom_shared.rations import WARNINGS
 from tests.support.screen import OpenPage
+from tests.support.shortcuts import web_app
 from tests.support.speech import soon
 
 pytestmark = pytest.mark.anyio
@@ -31,7 +31,7 @@ LARGE = 16 * limits.MIB  # more than the kernel buffers
 
 class Server:
     def __init__(self, room, stack, port):
-        self.app = create_app(room.dashboard)
+        self.app = web_app(room)
         self.handled = []  # the address of each message that has reached the dashboard
         self._stack, self._port = stack, port
         handle = room.dashboard.taps.handle

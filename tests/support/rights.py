@@ -1,5 +1,7 @@
 """Mosquitto drops in silence what an account may not say or hear. In the tests' rooms that is a failure."""
 
+from functools import cache
+
 from ghostroom_shared import topics
 from ghostroom_shared.rights import RIGHTS, account_of
 
@@ -10,9 +12,10 @@ class Confined:
     def __init__(self, wire, name):
         self.on_connect = wire.on_connect
         self._wire, self._name, self._rights = wire, name, RIGHTS[account_of(name)]
+        self._may_say = cache(self._rights.may_say)
 
     def publish(self, path, payload):
-        assert self._rights.may_say(path), f"rights.py does not let {self._name} publish on {path}"
+        assert self._may_say(path), f"rights.py does not let {self._name} publish on {path}"
         self._wire.publish(path, payload)
 
     def subscribe(self, pattern, receive):

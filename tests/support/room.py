@@ -14,11 +14,14 @@ from ghostroom_shared.process import Surroundings
 from ghostroom_shared.settings import Settings
 from tests.support.network import FakeClock, Network
 from tests.support.rights import Confined
+from tests.support.shortcuts import lay_out_databases
 from tests.support.table import HOST, actor, players
 
 
 class Room:
     def __init__(self, data_dir, seed=1):
+        if data_dir.is_dir() and not any(data_dir.iterdir()):
+            lay_out_databases(data_dir)
         self.settings = Settings(data_dir=data_dir, seed=seed, host="127.0.0.1")
         self.clock = FakeClock()
         self.network = Network(self.clock)

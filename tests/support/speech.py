@@ -13,11 +13,11 @@ import psutil
 
 from ghostroom_dashboard.speech import address_of
 from ghostroom_dashboard.speech.speaker import Speaker
-from ghostroom_dashboard.web.app import create_app
 from ghostroom_dashboard.web.server import serving
 from ghostroom_shared.network import LOOPBACK, listen
 from tests.support.ports import free_port
 from tests.support.room import Room
+from tests.support.shortcuts import web_app
 
 
 @dataclass
@@ -38,7 +38,7 @@ async def speaking_room(folder):
     """Its settings come from the environment."""
     port = free_port()
     with closing(Room(folder)) as room, listen(LOOPBACK, port) as door:
-        app = create_app(room.dashboard)
+        app = web_app(room)
         web = httpx.AsyncClient(base_url=f"http://{LOOPBACK}:{port}", trust_env=False, timeout=60)
         async with serving(app, door), web, app.state.speaker.running():
             yield SpeakingRoom(web, app.state.speaker)

@@ -4,7 +4,7 @@ import asyncio
 
 import httpx
 
-from ghostroom_dashboard.web.app import create_app
+from tests.support.shortcuts import web_app
 
 
 class Visitor:
@@ -17,7 +17,7 @@ class Visitor:
 
     async def request(self, method, path, **how):
         if not self._app or self._app.state.dashboard is not self.room.dashboard:
-            self._app = create_app(self.room.dashboard)
+            self._app = web_app(self.room)
         transport = httpx.ASGITransport(self._app, client=(self.peer, 50000))
         async with httpx.AsyncClient(
             transport=transport, base_url=f"http://{self.host}", headers=self.headers, cookies=self.cookies

@@ -217,10 +217,10 @@ def _must_be_a_pin(text: str) -> None:
         raise Refused("invalid", "A PIN has 4 to 12 digits.")
 
 
-def _hashed(secret: str, salt: str | None = None, cost: tuple[int, ...] = COST) -> str:
+def _hashed(secret: str, salt: str | None = None, cost: tuple[int, ...] | None = None) -> str:
     """With its cost, so that a later release can raise that and still read this."""
     salt = salt or secrets.token_hex(16)
-    n, r, p = cost
+    n, r, p = cost or COST
     digest = hashlib.scrypt(secret.encode(), salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32)
     return f"scrypt${n}${r}${p}${salt}${digest.hex()}"
 

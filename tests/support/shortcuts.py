@@ -1,0 +1,55 @@
+"""Work that comes out the same in every test's room, done once in a run or more cheaply."""
+
+import gc
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from ghostroom_bridge import store as bridge
+from ghostroom_dashboard import store as dashboard
+from ghostroom_dashboard.pin import pin
+from ghostroom_dashboard.web.app import create_app
+from ghostroom_deck import store as deck
+from ghostroom_scoring import store as scoring
+
+REAL_PIN_COST = pin.COST
+_routes = []
+
+
+def lay_out_databases(empty_folder):
+    for name, content in _migrated().items():
+        (empty_folder / name).write_bytes(content)
+
+
+@cache
+def _migrated():
+    """Not the log, whose first migration draws the epoch that tells one room from another."""
+    with TemporaryDirectory() as folder:
+        for service in (bridge, dashboard, deck, scoring):
+            service.Store(Path(folder)).database.dispose()
+        return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+
+
+def web_app(room):
+    """A new application with the first one's routes, which hold no state and are slow to analyse."""
+    app = create_app(room.dashboard)
+    if not _routes:
+        _routes.extend(app.router.routes)
+    app.router.routes[:] = _routes
+    return app
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _cheap_pin():
+    """A hash names its own cost, so a room in another process reads these too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pin, "COST", (16, 1, 1))
+        yield
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage would walk all that the tests have imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
