@@ -18,10 +18,10 @@ from ghostroom_shared import topics
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.drafts import Draft
 from tests.support.audit import Audit
+from tests.support.markup import Markup
 from tests.support.parent import PIN, Parent
 from tests.support.processes import PROJECT
 from tests.support.room import Room
-from tests.support.screen import Reading
 from tests.support.visitor import Visitor
 
 HOUR = timedelta(hours=1)
@@ -116,7 +116,7 @@ def test_in_1970_the_pages_say_the_same_apart_from_dates(evenings):
         games = [f"history/{game}{page}" for game in evening.games for page in ("", "/replay")]
         for path in ["history", *games, "statistics/records", "statistics/grab", "statistics/finger"]:
             html = evening.parent.get(f"/admin/{path}").raise_for_status().text
-            yield evening.named_by_turn(Reading(TIME.sub("", html)).text)
+            yield evening.named_by_turn(Markup(TIME.sub("", html)).text)
 
     evenings[1].stay_wrong_by(TO_1970)
     steady, stepped = (list(pages(evening)) for evening in evenings)

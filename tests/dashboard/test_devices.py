@@ -13,7 +13,8 @@ from ghostroom_firmware import faults, reasons
 from ghostroom_shared.contracts.hardware import NO_ANSWER, Gone, Turned
 from ghostroom_shared.contracts.inventory import Pair
 from ghostroom_shared.contracts.updates import Outcome, UpdateStatus
-from tests.support.screen import OpenPage, Reading
+from tests.support.markup import Markup
+from tests.support.screen import OpenPage
 from tests.support.unit import Voice
 
 
@@ -27,7 +28,7 @@ def table_of_two(room, game):
 
 def devices_page(room):
     room.wait(0.1)
-    return Reading(room.dashboard.devices_regions()["units"])
+    return Markup(room.dashboard.devices_regions()["units"])
 
 
 def press(room, label):

@@ -22,8 +22,8 @@ from ghostroom_shared.disk import health_of
 from ghostroom_shared.process import heartbeat
 from tests.support.backups import listing
 from tests.support.disk import full_disk, pragma
+from tests.support.markup import Markup
 from tests.support.parent import Parent
-from tests.support.screen import Reading
 from tests.support.unit import Voice
 
 PAGE = "/admin/health"
@@ -99,7 +99,7 @@ def test_a_new_room_is_healthy_and_looking_writes_nothing(patient):
         return {name: file for name, file in listing(patient.folder).items() if not name.match("*-shm")}
 
     before = stored()
-    assert "All is well." in Reading(patient.parent.get(PAGE).text).text
+    assert "All is well." in Markup(patient.parent.get(PAGE).text).text
     assert "Alles in Ordnung." in patient.parent.get(PAGE, params={"lang": "de"}).text
     assert patient.codes("services") + patient.codes("lag") == ["ok services_up", "ok caught_up"]
     assert stored() == before
@@ -262,7 +262,7 @@ def test_silence_is_a_problem_only_on_a_screen_that_has_no_voice_either(patient,
     assert "German: espeak-ng reads" in patient.words("voices")
     monkeypatch.setenv("PATH", "")
     assert patient.codes("voices") == ["hint no_voice"] * 2
-    page = Reading(patient.seen_by_a_browser(voices="en,fr")).text
+    page = Markup(patient.seen_by_a_browser(voices="en,fr")).text
     assert "1 problem needs your help" in page
     assert "German: nothing can read aloud on this screen" in page
     assert "sudo apt install espeak-ng" in page

@@ -5,8 +5,9 @@ from ghostroom_dashboard.pages.rendering import macros
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.inventory import Calibrate, Pair, Update
 from ghostroom_shared.contracts.updates import Outcome, UpdateStatus
+from tests.support.markup import Markup
 from tests.support.parent import Parent
-from tests.support.screen import OpenPage, Reading
+from tests.support.screen import OpenPage
 from tests.support.unit import Voice
 
 
@@ -74,7 +75,7 @@ def test_the_history_labels_house_rules(room):
         rounds_played=1, preset="family", options={"house_rules": ["everyone_scores", "head_start"]}
     )
     english, german = (
-        " ".join(Reading(macros("history/parts", language).about(game)).text.split())
+        " ".join(Markup(macros("history/parts", language).about(game)).text.split())
         for language in ("en", "de")
     )
     assert english.endswith("· 1 round Family everyone scores head start simulated")
@@ -91,7 +92,7 @@ def test_the_devices_page_is_in_german_and_names_stay_text(room):
 
     def text():
         room.wait(0.1)
-        return Reading(room.dashboard.devices_regions("de")["units"]).text
+        return Markup(room.dashboard.devices_regions("de")["units"]).text
 
     assert f"Koppeln mit {tv.screen.table}: <b>Opa & %s" in text()
     assert "Die Batterie ist fast leer." in text()

@@ -17,6 +17,7 @@ from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.storage import open_database
 from tests.support.network import FakeClock
 from tests.support.room import Room
+from tests.support.shortcuts import REAL_PIN_COST
 from tests.support.visitor import Visitor
 
 PIN = "73914682"
@@ -59,6 +60,12 @@ def from_the_terminal(room):
 
 def use_up_the_tries(room):
     assert [enter(Visitor(room), "0000").status_code for _ in range(5)] == [403] * 4 + [429]
+
+
+def test_outside_the_tests_a_guess_takes_16_mib_five_times_over(room, monkeypatch):
+    monkeypatch.setattr(pin_module, "COST", REAL_PIN_COST)
+    assert set_pin(Visitor(room, **OWN_MACHINE)).status_code == 303
+    assert room.dashboard.pin.reread().pin_hash.startswith("scrypt$16384$8$5$")
 
 
 def test_a_browser_is_admitted_until_it_locks_itself_and_others_are_not(room, parent):

@@ -8,7 +8,7 @@ from ghostroom_shared.clock import every
 from ghostroom_shared.contracts.presence import HEARTBEAT_SECONDS, Presence
 from tests.support.family import gather, play_to_a_win
 from tests.support.markup import Markup
-from tests.support.screen import OpenPage, Reading
+from tests.support.screen import OpenPage
 
 SILENCE = 4.1
 
@@ -28,7 +28,7 @@ def troubles(room):
 
 
 def said(page):
-    return Reading(page.regions["waiting"]).text
+    return Markup(page.regions["waiting"]).text
 
 
 def awards(page):

@@ -4,11 +4,10 @@ import pytest
 
 from tests.support.family import gather, next_race, settle, spin
 from tests.support.markup import Markup
-from tests.support.screen import Reading
 
 
 def said(page, region):
-    return " ".join(Reading(page.regions[region]).text.split())
+    return " ".join(Markup(page.regions[region]).text.split())
 
 
 def test_votes_that_cannot_decide_are_handed_to_the_host(room):
@@ -51,7 +50,7 @@ def test_a_phone_that_sits_out_says_so_and_offers_the_way_back(room):
     tv.act("start_game")
     mia.act("sit_out")
     assert said(mia, "moves") == "You are sitting out. Come back"
-    ((_, come_back),) = Reading(mia.regions["moves"]).buttons
+    ((_, come_back),) = Markup(mia.regions["moves"]).buttons
     mia.send(**come_back)
     assert tv.table.game.playing == (0, 1, 2)
 

@@ -14,8 +14,8 @@ from ghostroom_ops.benchmarks.faults.kills_audit import audit
 from ghostroom_ops.benchmarks.faults.kills_room import DoomedRoom
 from ghostroom_ops.running.supervisor import supervised
 from ghostroom_rules.store import Store
+from tests.support.markup import Markup
 from tests.support.processes import exported, ghostroom_play, is_alive, until
-from tests.support.screen import Reading
 from tests.support.socket_player import SocketPlayer
 
 BLOWS = [
@@ -108,7 +108,7 @@ def test_after_a_kill_of_everything_the_task_jokers_seats_and_stock_are_as_they_
         host.start_with("Mia", "Opa")
         host.press("Spin the Hand")
         host.wait_for("Truth")
-        host.send(**next(tap for _, tap in Reading(host.regions["moves"]).buttons if "joker" in str(tap)))
+        host.send(**next(tap for _, tap in Markup(host.regions["moves"]).buttons if "joker" in str(tap)))
         host.wait_to_read("played the joker")
         host.press("Dare")
         host.wait_for("Done!")

@@ -31,8 +31,8 @@ class Markup(HTMLParser):
             self._open.append(self.elements[-1])
 
     def handle_endtag(self, tag):
-        if self._open and self._open[-1].tag == tag:
-            self._open.pop()
+        if depths := [depth for depth, each in enumerate(self._open) if each.tag == tag]:
+            del self._open[depths[-1] :]
 
     def handle_data(self, data):
         self.texts.append(data)
@@ -42,6 +42,15 @@ class Markup(HTMLParser):
     @property
     def text(self):
         return "".join(self.texts)
+
+    @property
+    def buttons(self):
+        """What each says, and the tap that it sends."""
+        return [
+            (f"{attributes.get('title', '')} {''.join(texts)}", json.loads(attributes["data-tap"]))
+            for tag, attributes, texts in self.elements
+            if tag == "button" and "data-tap" in attributes
+        ]
 
     def of_class(self, name):
         return [each for each in self.elements if name in each.attributes.get("class", "").split()]

@@ -1,33 +1,10 @@
 """A page's end of its socket, with no browser: it reads the rendered regions and presses their buttons."""
 
 import json
-from html.parser import HTMLParser
 
 from ghostroom_dashboard.table.screens import Screen
+from tests.support.markup import Markup
 from tests.support.pad import Pad
-
-
-class Reading(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.text, self.tags, self.buttons, self._button = "", set(), [], None
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        attributes = dict(attributes)
-        if tag == "button" and "data-tap" in attributes:
-            self._button = [attributes.get("title", "") + " ", json.loads(attributes["data-tap"])]
-            self.buttons.append(self._button)
-
-    def handle_endtag(self, tag):
-        if tag == "button":
-            self._button = None
-
-    def handle_data(self, data):
-        self.text += data
-        if self._button:
-            self._button[0] += data
 
 
 class OpenPage:
@@ -64,7 +41,7 @@ class OpenPage:
 
     @property
     def reading(self):
-        return Reading(self.html)
+        return Markup(self.html)
 
     def taps(self, label):
         return [tap for text, tap in self.reading.buttons if label in text]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import httpx
 from websockets.sync.client import connect
 
+from tests.support.markup import Markup
 from tests.support.processes import PATIENCE_SECONDS, unlocked_cookie
-from tests.support.screen import Reading
 
 
 class SocketPlayer:
@@ -39,13 +39,13 @@ class SocketPlayer:
     def wait_for(self, *labels):
         """The tap of the first of these buttons to be on the page."""
         while True:
-            buttons = Reading("".join(self.regions.values())).buttons
+            buttons = Markup("".join(self.regions.values())).buttons
             if taps := [tap for text, tap in buttons if any(label in text for label in labels)]:
                 return taps[0]
             self._listen()
 
     def wait_to_read(self, words):
-        while words not in Reading("".join(self.regions.values())).text:
+        while words not in Markup("".join(self.regions.values())).text:
             self._listen()
 
     def press(self, *labels):
@@ -58,7 +58,7 @@ class SocketPlayer:
     def pair_the_next(self):
         tap = self.wait_for("Pair")
         self.send(**tap)
-        while tap in [each for _, each in Reading(self.regions["units"]).buttons]:
+        while tap in [each for _, each in Markup(self.regions["units"]).buttons]:
             self._listen()
 
     def start_with(self, *names):
