@@ -1,7 +1,10 @@
 """Pages at play, for tests that care what happens on the way. No step depends on a page's language."""
 
 from ghostroom_shared.contracts.prompts import Grab
+from tests.support.markup import Markup
 from tests.support.screen import OpenPage
+
+NOT_YOURS = "That is not your seat."
 
 
 def gather(room, game, *names, language="en", **options):
@@ -61,3 +64,24 @@ def settle(page):
 
 def notices(page):
     return [message["notice"] for message in page.screen.outbox if "notice" in message]
+
+
+class Family:
+    """Mia has no phone, and plays on the TV."""
+
+    def __init__(self, room, game="finger"):
+        self.tv, (self.teen, self.opa) = gather(room, game, "Teen", "Opa")
+        self.tv.send(kind="join", name="Mia")
+        self.phones = [self.teen, self.opa, self.tv]
+        self.spare = self.tv.phone("the teen's second browser")
+        self.mia = self.tv.table.setup.players[2].id
+
+    @property
+    def claims(self):
+        return self.tv.room.dashboard.seating.at(self.tv.screen.table).claims
+
+    def knock(self, page, player):
+        """The host's answer, but for `let_in`."""
+        assert page.send(kind="knock", player=player) is None
+        number = int(Markup(page.regions["knocks"]).text.split()[-1])
+        return {"kind": "answer_knock", "player": player, "number": number}
