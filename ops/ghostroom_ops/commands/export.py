@@ -20,7 +20,7 @@ def games(
     player: Annotated[
         list[str] | None, typer.Option(help="A player's id. Repeat it for games with all of them.")
     ] = None,
-    game: Annotated[str | None, typer.Option(help="finger or grab.")] = None,
+    game: Annotated[str | None, typer.Option(help="Such as finger or grab.")] = None,
     preset: Annotated[Preset | None, typer.Option()] = None,
     simulated: Annotated[bool | None, typer.Option("--simulated/--real", help="Default: both.")] = None,
     first_day: Annotated[

@@ -47,6 +47,8 @@ class Plan:
     def setup(self) -> Setup:
         if self.game not in GAMES:
             raise Problem(f"There is no game called {self.game!r}; choose from {', '.join(GAMES)}.")
+        if self.firmware and self.game not in DEVICES:
+            raise Problem(f"--devices firmware is for {' and '.join(DEVICES)}.")
         if not 0 <= self.mistakes <= 1:
             raise Problem("--mistakes is a chance, from 0 to 1.")
         advanced = self.advanced and GAMES[self.game].options.model_fields["advanced"].annotation is bool

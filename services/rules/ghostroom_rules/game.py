@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -29,6 +29,12 @@ class GameOptions(Value):
         if len(set(self.house_rules)) < len(self.house_rules):
             raise Refused("invalid", "A house rule can only be chosen once.")
         return self
+
+
+class BasicOptions(GameOptions):
+    """Of a game that has no advanced rules."""
+
+    advanced: Literal[False] = False
 
 
 class GameState(Value):
@@ -59,12 +65,11 @@ class Step(Generic[S]):
 
 @dataclass(frozen=True)
 class Game(Generic[S]):
-    name: str
     deck: str  # what to ask the deck service for
     fewest_cards: Callable[[int], int]  # for so many players
-    options: type[GameOptions]
     state: type[S]  # its defaults are how a game starts
     prompt: Callable[[S], Question]
     step: Callable[[S, Answer], Step[S]]  # only ever given an answer that the prompt allows
     view: Callable[[S], Value]  # the one place that strips secrets
+    options: type[GameOptions] = BasicOptions
     after_undo: Callable[[S], S] = lambda state: state

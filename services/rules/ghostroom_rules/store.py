@@ -1,6 +1,7 @@
 """The log, and beside it what is never published: each command, and the table as it stood afterwards."""
 
 import json
+import logging
 from pathlib import Path
 
 from sqlalchemy import (
@@ -12,6 +13,7 @@ from sqlalchemy import (
     select,
 )
 
+from ghostroom_rules.games import GAMES
 from ghostroom_rules.match import deck_of
 from ghostroom_rules.schema import entries, room, states
 from ghostroom_rules.table import Table
@@ -22,6 +24,8 @@ from ghostroom_shared.contracts.prompts import Dealt
 from ghostroom_shared.disk import health_of
 from ghostroom_shared.storage import open_database, parsing
 
+log = logging.getLogger(__name__)
+
 # Built once, since building a statement takes longer than running it.
 ADD_ENTRY, ADD_STATE = insert(entries), insert(states)
 POSITION_OF = select(entries.c.position).where(entries.c.command_id == bindparam("id"))
@@ -31,6 +35,10 @@ PAGE = (
     .order_by(entries.c.position)
     .limit(bindparam("size"))
 )
+
+
+class NotInstalled(LookupError):
+    pass
 
 
 class Store:
@@ -73,9 +81,18 @@ class Store:
         return page
 
     def open_tables(self) -> dict[str, Table]:
+        """One whose game has been taken out goes for good, since no amendment could reach it meanwhile."""
         with self.database.connect() as connection:
             ids = connection.scalars(select(states.c.table_id).distinct()).all()
-        return {table_id: self.table_before(table_id, self.head + 1) for table_id in ids}
+        tables = {}
+        for table_id in ids:
+            try:
+                tables[table_id] = self.table_before(table_id, self.head + 1)
+            except NotInstalled as game:
+                log.warning("Table %s is closed, because the game %s is not installed.", table_id, game)
+                with self.database.begin() as connection:
+                    connection.execute(delete(states).where(states.c.table_id == table_id))
+        return tables
 
     def table_before(self, table_id: str, position: int) -> Table:
         query = select(states.c.state).where(states.c.table_id == table_id, states.c.position < position)
@@ -83,6 +100,9 @@ class Store:
             saved = json.loads(
                 connection.execute(query.order_by(states.c.position.desc()).limit(1)).scalar_one()
             )
+            for part in (saved, saved["match"] or saved):
+                if (game := part["setup"]["game"]) not in GAMES:
+                    raise NotInstalled(game)
             if (match := saved["match"]) and match["state"]:
                 match["state"]["deck"] = deck_of(_deal_at(connection, match["dealt_at"]))
             return Table.model_validate(saved)

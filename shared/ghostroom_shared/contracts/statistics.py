@@ -13,10 +13,11 @@ from ghostroom_shared.contracts.values import Count, Id, Value
 Per = Literal["evening", "month", "year"]
 
 FIRST_RATING = 1000
+GAMES_WITH_CHARTS = ("finger", "grab")  # each has a field of its name in `Statistics`
 
 
 class Selection(Value):
-    game: Id | None = Field(default=None, description="`finger` or `grab`. Both, if it is left out.")
+    game: Id | None = Field(default=None, description="Such as `finger` or `grab`. All, if it is left out.")
     preset: Preset = "classic"
     simulated: bool | None = Field(
         default=None, description="If it is left out: real games, unless the room has only simulated ones."

@@ -1,4 +1,4 @@
-"""The Ghost Hands and grab-pads. Both games work without them, so one that is switched off is no problem."""
+"""The Ghost Hands and grab-pads. No game needs them, so one that is switched off is no problem."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ def devices(case: Case) -> Iterator[Verdict]:
         return
     _ = case.gettext
     if not inventory.units:
-        yield ok("no_devices", _("No Ghost Hand or grab-pad is set up. Both games work without them."))
+        yield ok("no_devices", _("No Ghost Hand or grab-pad is set up. Every game works without them."))
     if any(unit.paired and not unit.online for unit in inventory.units):
         yield from _port(case)
     for unit in inventory.units:

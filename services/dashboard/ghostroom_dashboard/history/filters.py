@@ -18,7 +18,7 @@ class Filter(Value):
     """Which finished games are wanted. Days are those of the room's time zone."""
 
     player: list[Id] = Field(default=[], max_length=MAX_SEATS, description="Repeat it for games with all.")
-    game: Id | None = Field(default=None, description="`finger` or `grab`.")
+    game: Id | None = Field(default=None, description="Such as `finger` or `grab`.")
     preset: Preset | None = None
     simulated: bool | None = None
     first_day: date | None = Field(default=None, alias="from", description="In the room's time zone.")

@@ -28,7 +28,7 @@ class Event(Value):
 
 @dataclass(frozen=True)
 class Telling:
-    """With it go `templates/games/GAME/history.html` and `static/css/games/GAME-replay.css`.
+    """With it go the macros `scene` and `step` in the game's template, and `GAME-replay.css` if need be.
 
     A `JsonObject` here is a round's record.
     """

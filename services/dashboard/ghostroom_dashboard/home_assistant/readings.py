@@ -19,7 +19,7 @@ def table_of(table: TableState) -> Table:
         state=_stage_of(table),
         table=table.id,
         game=table.setup.game,
-        title=str(rendering.macros(f"games/{table.setup.game}").title),
+        title=str(rendering.ui(table.setup.game).title),
         round=round_of(table),
         players=len(table.setup.players),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import segno
@@ -24,6 +25,7 @@ from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Language
 TEMPLATES = Path(__file__).parent.parent / "templates"
 COMPILED = CompiledTemplates(TEMPLATES.parent / "__pycache__" / "templates", Path(__file__).read_bytes())
 GAMES = sorted(file.stem for file in (TEMPLATES / "games").glob("*.html"))
+GAME_STYLES = {file.stem for file in TEMPLATES.parent.glob("static/css/games/*.css")}
 REGIONS = (
     *("fittings", "tools", "knocks", "join", "seats", "form", "board", "stage", "moves", "pads"),
     *("dialogs", "guide", "menu", "cues"),
@@ -33,6 +35,16 @@ REGIONS = (
 @cache
 def macros(template: str, language: Language = "en") -> Any:  # noqa: ANN401 - whatever the template defines
     return environment_in(language).get_template(f"{template}.html").module
+
+
+@cache
+def ui(part: str, language: Language = "en") -> SimpleNamespace:
+    """A game's macros: those of `games/GAME.html` over the defaults, and for `GAME/PART` that file's too."""
+    game = part.partition("/")[0]
+    defaults = environment_in(language).get_template("any_game.html").make_module({"game": game})
+    files = [f"games/{name}" for name in (game, part) if (TEMPLATES / f"games/{name}.html").exists()]
+    layers = [defaults, *(macros(file, language) for file in files)]
+    return SimpleNamespace(**{name: value for layer in layers for name, value in vars(layer).items()})
 
 
 @lru_cache(maxsize=256)
@@ -66,7 +78,7 @@ def environment_in(language: Language) -> Environment:
     environment.install_gettext_translations(catalogue(language), newstyle=True)  # type: ignore[attr-defined]
     environment.filters.update(qr_code=qr_code)
     environment.globals.update(
-        ui=lambda game, spoken=language: macros(f"games/{game}", spoken),
+        ui=lambda part, spoken=language: ui(part, spoken),
         once=once,
         translated=macros,
         speech_at=address_of,
@@ -80,6 +92,7 @@ def environment_in(language: Language) -> Environment:
         AGE_BANDS=AGE_BANDS,
         AVATARS=AVATARS,
         GAMES=GAMES,
+        GAME_STYLES=GAME_STYLES,
         FRIENDS=FRIENDS,
         FULL_TURN=FULL_TURN,
         OWN_COLOUR=OWN_COLOUR,

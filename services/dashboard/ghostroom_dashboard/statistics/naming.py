@@ -16,10 +16,10 @@ class NamedStatistics(Statistics):
 
 async def look_up(dashboard: Dashboard, selection: Selection, language: Language) -> NamedStatistics:
     """As of every game that the history shows."""
-    if selection.game not in (None, *GAMES):
-        raise Refused("not_found", "The room has no such game.")
     request = StatisticsRequest(**dict(selection), as_of=dashboard.follower.position)
     found = (await dashboard.statistics.ask(request)).statistics
+    if selection.game not in (None, *GAMES, *(played.game for played in found.scopes)):
+        raise Refused("not_found", "The room has no such game.")
     tonight = found.evening.players if found.evening else ()
     players = [each.player for each in (*found.players, *tonight)] + [each.player for each in found.records]
     cards = [avoided.card for avoided in found.finger.cards] if found.finger else []

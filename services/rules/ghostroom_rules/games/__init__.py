@@ -1,6 +1,10 @@
+"""Each game is the module of its name, which is also its name in the log and so never changes."""
+
+from importlib import import_module
 from typing import Any
 
 from ghostroom_rules.game import Game
-from ghostroom_rules.games import finger, grab
 
-GAMES: dict[str, Game[Any]] = {game.name: game for game in (finger.GAME, grab.GAME)}
+NAMES = ["finger", "grab"]
+
+GAMES: dict[str, Game[Any]] = {name: import_module(f"{__name__}.{name}").GAME for name in NAMES}

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field, computed_field
 
-from ghostroom_rules.game import Game, GameOptions, GameState, Step
+from ghostroom_rules.game import BasicOptions, Game, GameState, Step
 from ghostroom_shared.contracts.cards import ActionCard
 from ghostroom_shared.contracts.log import CardSeen, Points, RoundPlayed
 from ghostroom_shared.contracts.prompts import (
@@ -33,8 +33,7 @@ Phase = Literal["ready", "spin", "draw", "pick", "task", "penalty"]
 Result = Literal["done", "failed", "refused"]
 
 
-class Options(GameOptions):
-    advanced: Literal[False] = False
+class Options(BasicOptions):
     house_rules: tuple[Literal["fair_turns"], ...] = ()
 
 
@@ -213,7 +212,6 @@ def view(state: State) -> View:
 
 
 GAME = Game(
-    name="finger",
     deck="action",
     fewest_cards=lambda players: (CARDS_TO_WIN - 1) * players + 2,  # D4
     options=Options,

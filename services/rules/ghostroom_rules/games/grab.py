@@ -210,7 +210,6 @@ def view(state: State) -> View:
 
 
 GAME = Game(
-    name="grab",
     deck="grab",
     fewest_cards=lambda players: 1,
     options=Options,

@@ -1,7 +1,10 @@
-from ghostroom_scoring.game import Game
-from ghostroom_scoring.games import finger, grab
+from importlib import import_module
 
-GAMES = {"finger": finger.GAME, "grab": grab.GAME}
+from ghostroom_scoring.game import Game
+
+NAMES = ["finger", "grab"]
+
+GAMES: dict[str, Game] = {name: import_module(f"{__name__}.{name}").GAME for name in NAMES}
 
 
 def game_named(name: str) -> Game:

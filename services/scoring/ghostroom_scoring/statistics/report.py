@@ -14,6 +14,7 @@ from ghostroom_scoring.statistics.outcome import RECORDS, games_in
 from ghostroom_scoring.statistics.scopes import ROOM, key_of, scope_at, stand_ins
 from ghostroom_scoring.statistics.tallies import Tallies
 from ghostroom_shared.contracts.statistics import (
+    GAMES_WITH_CHARTS,
     Career,
     Evening,
     Meetings,
@@ -66,7 +67,7 @@ def report(connection: Connection, selection: Selection, tonight: date) -> Stati
         **{
             game: game_named(game).statistics(Tallies(connection, key_of(each), players), players)
             for game, each in within.items()
-            if game in Statistics.model_fields
+            if game in GAMES_WITH_CHARTS
         },
     )
 

@@ -1,3 +1,7 @@
-from ghostroom_dashboard.history.games import finger, grab
+from importlib import import_module
 
-TELLINGS = {"finger": finger.TELLING, "grab": grab.TELLING}
+from ghostroom_dashboard.history.telling import Telling
+
+NAMES = ["finger", "grab"]
+
+TELLINGS: dict[str, Telling] = {name: import_module(f"{__name__}.{name}").TELLING for name in NAMES}

@@ -4,13 +4,10 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import field_validator
 from pydantic_core import PydanticUseDefault
 
-from ghostroom_dashboard.pages.rendering import GAMES
 from ghostroom_dashboard.statistics.naming import look_up
 from ghostroom_dashboard.statistics.view import StatisticsView
 from ghostroom_dashboard.web.visit import ThisVisit, Visit
-from ghostroom_shared.contracts.statistics import Selection, Statistics
-
-GAMES_WITH_CHARTS = [game for game in GAMES if game in Statistics.model_fields]
+from ghostroom_shared.contracts.statistics import GAMES_WITH_CHARTS, Selection
 
 router = APIRouter(prefix="/statistics")
 

@@ -1,0 +1,89 @@
+"""The example of docs/adding-a-game.md, put into a copy of the packages as a reader would."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support.markup import Markup
+from tests.support.parent import Parent
+from tests.support.processes import PROJECT
+from tests.support.room import Room
+
+GUIDE = (PROJECT / "docs" / "adding-a-game.md").read_text(encoding="utf-8")
+NEW_FILES = dict(re.findall(r"^Create `(\S+)`:\n\n```\w+\n(.*?)^```", GUIDE, re.DOTALL | re.MULTILINE))
+CHANGED_LINES = re.findall(
+    r"^In `(\S+)`, change one line:\n\n```diff\n-(.*\n)\+(.*\n)```", GUIDE, re.MULTILINE
+)
+SOURCES = ["shared", "ops", *(f"services/{service.name}" for service in (PROJECT / "services").iterdir())]
+
+
+def run(*arguments, **how):
+    done = subprocess.run(
+        [sys.executable, "-m", *arguments], capture_output=True, text=True, check=False, **how
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    copy = tmp_path / "checkout"
+    for folder in SOURCES:
+        shutil.copytree(PROJECT / folder, copy / folder)
+    shutil.copy(PROJECT / "pyproject.toml", copy)
+    for path, text in NEW_FILES.items():
+        with (copy / path).open("x", encoding="utf-8") as new:
+            new.write(text)
+    for path, old, new in CHANGED_LINES:
+        text = (copy / path).read_text(encoding="utf-8")
+        assert text.count(old) == 1
+        (copy / path).write_text(text.replace(old, new), encoding="utf-8")
+    return copy
+
+
+def test_the_example_is_two_new_files_and_one_line():
+    assert (len(NEW_FILES), len(CHANGED_LINES)) == (2, 1)
+    assert re.findall(r"^```(\w+)", GUIDE, re.MULTILINE) == ["python", "diff", "jinja", "sh"]
+    assert [path for path in NEW_FILES if (PROJECT / path).exists()] == []
+
+
+def test_the_example_is_played_to_its_end_and_can_be_taken_out_again(checkout, tmp_path, caplog):
+    (rules,) = (path for path in NEW_FILES if path.endswith(".py"))
+    run("ruff", "check", "--no-cache", rules, cwd=checkout)
+    run("ruff", "format", "--no-cache", "--diff", rules, cwd=checkout)
+
+    data_dir = tmp_path / "room"
+    data_dir.mkdir()
+    paths = [*(checkout / folder for folder in SOURCES), PROJECT / "firmware" / "esp32", PROJECT]
+    environment = {"PYTHONPATH": os.pathsep.join(map(str, paths)), "PEEKABOO_ROOM": str(data_dir)}
+    playing = Path(__file__).with_name("playing_peekaboo.py")
+    alone = (
+        "--noconftest",
+        "--disable-plugin-autoload",
+        "-p",
+        "no:cacheprovider",
+        "-o",
+        "addopts=",
+        "--tb=short",
+    )
+    run("pytest", *alone, playing, env=os.environ | environment)
+
+    with closing(Room(data_dir)) as room:
+        assert list(room.tables) == ["table"]
+        assert "Table running is closed, because the game peekaboo is not installed." in caplog.messages
+        parent = Parent(room)
+        assert "peekaboo" not in parent.get("/").text
+        games = parent.api("GET", "/games")["games"]
+        assert [game["game"] for game in games] == ["finger", "peekaboo"]
+        assert parent.api("GET", "/statistics")["games"] == 2
+        for path in (
+            *("history", f"history/{games[1]['id']}", f"history/{games[1]['id']}/replay"),
+            *("statistics?game=peekaboo", "statistics/records", "statistics/finger"),
+        ):
+            response = parent.get(f"/admin/{path}")
+            assert (response.status_code, "peekaboo" in Markup(response.text).text) == (200, True), path
