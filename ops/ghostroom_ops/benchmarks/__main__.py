@@ -9,12 +9,15 @@ from collections.abc import Callable, Coroutine
 from ghostroom_ops.benchmarks import fairness, hand, history, power_cuts
 from ghostroom_ops.benchmarks.faults import command as faults
 from ghostroom_ops.benchmarks.findings import Findings
+from ghostroom_ops.benchmarks.live import latency, load
 from ghostroom_shared.problems import Problem
 
 BENCHMARKS: dict[str, Callable[[], Coroutine[None, None, Findings]]] = {
     "fairness": fairness.measure,
     "hand": hand.measure,
     "history": history.measure,
+    "latency": latency.measure,
+    "load": load.measure,
     "power-cuts": power_cuts.measure,
 }
 

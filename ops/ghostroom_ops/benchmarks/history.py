@@ -20,7 +20,7 @@ from starlette.routing import compile_path
 from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from ghostroom_dashboard.web import admin
 from ghostroom_ops.backups import FolderSafe
-from ghostroom_ops.benchmarks.findings import Findings
+from ghostroom_ops.benchmarks.findings import Findings, percentile
 from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years
 from ghostroom_ops.benchmarks.real_room import RealRoom
 from ghostroom_ops.benchmarks.sitemap import explore
@@ -166,7 +166,7 @@ def _time_every_page(
         for page, addresses in pages.items():
             for room in (turn % 2, 1 - turn % 2):
                 times[page][room].append(parents[room].milliseconds(addresses[room]))
-    return [Timing(page, *map(_p95, both)) for page, both in times.items()]
+    return [Timing(page, *(percentile(each, 95) for each in both)) for page, both in times.items()]
 
 
 def _far_corners(year: Year, years: int) -> dict[str, str]:
@@ -189,7 +189,3 @@ def _far_corners(year: Year, years: int) -> dict[str, str]:
         "merging two guests": f"/admin/players/{guest}/merge?into={retold(year.guests[-1], 0)}",
         "not merging the two keenest": f"/admin/players/{keenest}/merge?into={second}",
     }
-
-
-def _p95(times: Sequence[float]) -> float:
-    return sorted(times)[math.ceil(0.95 * len(times)) - 1]

@@ -92,6 +92,10 @@ class RealRoom:
         launcher = self.processes()[LAUNCHER]
         return [launcher, *launcher.children(recursive=True)]
 
+    def pss_mib(self) -> float:
+        """Of the whole room. A page that several processes share counts in part for each."""
+        return float(sum(process.memory_full_info().pss for process in self.everything()) / 2**20)
+
     async def until(self, look: Callable[[], T | None], otherwise: str) -> T:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):

@@ -24,7 +24,7 @@ from ghostroom_dashboard.web.visit import new_token
 from ghostroom_ops.benchmarks.faults.kills_audit import audit
 from ghostroom_ops.benchmarks.faults.kills_players import Habit, Player
 from ghostroom_ops.benchmarks.faults.kills_room import DoomedRoom
-from ghostroom_ops.benchmarks.findings import Findings
+from ghostroom_ops.benchmarks.findings import Findings, percentile
 from ghostroom_ops.benchmarks.real_room import BROKER, folder_on_disk
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.tables import Setup
@@ -110,9 +110,9 @@ def findings(room: DoomedRoom, players: Sequence[Player], seconds: dict[str, lis
             "kills": len(single),
             "lost": len(found.lost),
             "doubled": len(found.doubled),
-            "resume_p95_s": round(_p95(single), 2),
+            "resume_p95_s": round(percentile(single, 95), 2),
             "blackouts": len(seconds[EVERYTHING]),
-            "blackout_resume_p95_s": round(_p95(seconds[EVERYTHING]), 2),
+            "blackout_resume_p95_s": round(percentile(seconds[EVERYTHING], 95), 2),
             "tracebacks": tracebacks,
         },
     )
@@ -190,12 +190,8 @@ async def _finish(room: DoomedRoom, players: Sequence[Player]) -> None:
     await room.until(is_over, "The games have not ended, or a follower has not caught up,")
 
 
-def _p95(seconds: Sequence[float]) -> float:
-    return sorted(seconds)[ceil(0.95 * len(seconds)) - 1]
-
-
 def _in_words(seconds: Sequence[float]) -> str:
     return (
         f"{len(seconds):3} times, resumed in {median(seconds):.2f} s at the median, "
-        f"{_p95(seconds):.2f} s at p95, {max(seconds):.2f} s at worst"
+        f"{percentile(seconds, 95):.2f} s at p95, {max(seconds):.2f} s at worst"
     )

@@ -7,23 +7,27 @@ from collections import Counter
 from contextlib import suppress
 from random import Random
 from time import monotonic
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import WebSocketException
-from websockets.typing import Origin
 
-from ghostroom_dashboard.web.visit import COOKIE
 from ghostroom_ops.benchmarks.faults.kills_sights import DEALING, ENDED, Sight, on_a_page
-from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR
+from ghostroom_ops.benchmarks.table_socket import (
+    BEAT_SECONDS,
+    Tap,
+    buttons_in,
+    dial,
+    liking,
+    right_friends,
+    stamp,
+)
+from ghostroom_shared.contracts.cards import FRIENDS
 
-BEAT_SECONDS = 0.4  # as in link.js
 THINK_SECONDS = (0.05, 0.2)
 AGAIN_SECONDS = 1.0  # after which somebody whose tap did nothing taps again
 WRONG_FRIEND = 0.1
-LIKINGS = {"truth": 6, "dare": 6, "joker": 3, True: 6}  # True is "done"; any other answer counts 1
 
-Tap = dict[str, Any]
 Deed = tuple[object, ...]
 # Hosts who keep the deck and scoring in demand end each game once it is dealt. One awaits the awards.
 Habit = Literal["plays", "redeals", "awaits awards", "leaves"]
@@ -74,13 +78,7 @@ class Player:
                 await asyncio.sleep(BEAT_SECONDS)
 
     async def _listen(self, address: str) -> None:
-        async with connect(
-            f"ws://{address}/ws/{'tv' if self.habit else 'play'}/{self.table}",
-            origin=Origin(f"http://{address}"),
-            additional_headers={"Cookie": f"{COOKIE}={self._token}"},
-            proxy=None,
-            close_timeout=1,
-        ) as self._socket:
+        async with dial(address, "tv" if self.habit else "play", self.table, self._token) as self._socket:
             async for text in self._socket:
                 message = json.loads(text)
                 if "regions" in message:
@@ -126,9 +124,7 @@ class Player:
             taps = self._taps()
             if taps and (taps != tapped or monotonic() > again_at):
                 tapped, again_at = taps, monotonic() + AGAIN_SECONDS
-                answers = [tap.get("action", {}).get("answer", {}) for tap in taps]
-                likings = [LIKINGS.get(answer.get("move", answer.get("done")), 1) for answer in answers]
-                await self._tap(self._luck.choices(taps, likings)[0])
+                await self._tap(self._luck.choices(taps, list(map(liking, taps)))[0])
 
     def _taps(self) -> list[Tap]:
         """The buttons that they would press now."""
@@ -146,7 +142,7 @@ class Player:
         return [tap for tap in offered if self.habit or tap["action"]["answer"].get("move") != "spin"]
 
     def _buttons(self, region: str, *kinds: str) -> list[Tap]:
-        taps = map(json.loads, re.findall(r"data-tap='([^']+)'", self._regions[region]))
+        taps = buttons_in(self._regions[region])
         return [tap for tap in taps if tap.get("action", {}).get("kind") in kinds]
 
     async def _tap(self, tap: Tap) -> None:
@@ -164,7 +160,7 @@ class Player:
 
     async def _obey(self, order: Tap) -> None:
         if order["kind"] == "probe":
-            await self._send(kind="pad", message={"kind": "echo", "number": order["number"], "at": _stamp()})
+            await self._send(kind="pad", message={"kind": "echo", "number": order["number"], "at": stamp()})
         elif order["kind"] == "arm":
             if order["race"] != self._race.get("race"):
                 self._presses = None
@@ -175,20 +171,15 @@ class Player:
             await self._send(kind="pad", message=report)
 
     async def _grab(self) -> None:
-        card = re.search(r'grab-card racing.*?"front">(.*?)</div>', self._regions.get("board", ""), re.DOTALL)
-        if not (card and card[1].strip() and self._race and self._presses is None):
+        wanted = right_friends(self._regions.get("board", ""))
+        if wanted is None or not self._race or self._presses is not None:
             return
-        if _stamp() < self._race["flip_at"]:
+        if stamp() < self._race["flip_at"]:
             return
         race, seat = self._race["race"], int(re.findall(r'data-seat="(\d)"', self._regions["pads"])[0])
-        wanted = [friend for friend in FRIENDS if f"{OWN_COLOUR[friend]} {friend}" in card[1].lower()]
         if self._luck.random() < WRONG_FRIEND:
             wanted.append(self._luck.choice(FRIENDS))
-        self._presses = [{"seat": seat, "friend": each, "at": _stamp(), "input": "touch"} for each in wanted]
+        self._presses = [{"seat": seat, "friend": each, "at": stamp(), "input": "touch"} for each in wanted]
         self.deeds.update(("touch", race, seat, friend) for friend in wanted)
         for press in self._presses:
             await self._send(kind="pad", message={"kind": "pressed", "race": race, "press": press})
-
-
-def _stamp() -> int:
-    return round(monotonic() * 1e6)

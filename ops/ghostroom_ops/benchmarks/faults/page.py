@@ -1,7 +1,6 @@
 """A browser at a table: what its socket is given, its buttons, and the pad as `pad.js` works it."""
 
 import json
-import re
 from collections.abc import Callable
 from random import Random
 from typing import Any
@@ -12,12 +11,9 @@ from ghostroom_dashboard.table.scene import Scene
 from ghostroom_dashboard.table.screens import Screen
 from ghostroom_ops.benchmarks.faults.storm import Process, Storm
 from ghostroom_ops.benchmarks.faults.witness import Witness
+from ghostroom_ops.benchmarks.table_socket import Tap, buttons_in
 from ghostroom_shared.contracts.cards import FRIENDS
 from ghostroom_shared.contracts.devices import RaceShow
-
-Tap = dict[str, Any]
-
-BUTTON = re.compile(r"<button [^>]*data-tap='([^']*)'")
 
 
 class Page:
@@ -66,7 +62,7 @@ class Page:
         if not self.scene:
             return []
         macro = getattr(rendering.macros("table/" + self.scene.layout.split()[0]), region, None)
-        return [json.loads(tap) for tap in BUTTON.findall(macro(self.scene))] if macro else []
+        return buttons_in(macro(self.scene)) if macro else []
 
     def send(self, tap: Tap) -> None:
         if self.is_connected and (screen := self.screen):

@@ -1,0 +1,109 @@
+"""A real room in which parties sit down at quick tables, where no move waits for the Hand's animation."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from random import Random
+
+from sqlalchemy import select
+
+from ghostroom_dashboard.players.profiles import Players
+from ghostroom_dashboard.store import Store
+from ghostroom_dashboard.table.seating import Seating
+from ghostroom_dashboard.web.visit import browser_of
+from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
+from ghostroom_ops.benchmarks.live.phone import Phone, phone_on
+from ghostroom_ops.benchmarks.real_room import Broker, RealRoom, folder_on_disk
+from ghostroom_ops.benchmarks.table_socket import dial
+from ghostroom_ops.data_folder.stored import database_of
+from ghostroom_rules.store import entries
+from ghostroom_shared.contracts.commands import Action, CloseTable, OpenTable, StartGame
+from ghostroom_shared.contracts.tables import Player, Setup
+from ghostroom_shared.courier import HOST, Courier, reply_to
+from ghostroom_shared.problems import Problem
+from ghostroom_shared.process import Surroundings, as_service, connected
+
+NAMES = ("Ann", "Ben", "Cleo", "Dev")
+USHER = "usher"
+
+
+class Usher:
+    """No page can ask for a quick table, so this does, on the broker."""
+
+    def __init__(self, around: Surroundings) -> None:
+        self._courier = Courier(USHER, around.bus, around.clock)
+
+    def close(self) -> None:
+        pass
+
+    async def ask(self, table: str, action: Action) -> None:
+        reply = await reply_to(partial(self._courier.send, table, action, HOST))
+        if not reply.took_effect:
+            raise Problem(f"The room refused: {reply.reason}")
+
+
+class Hall:
+    def __init__(
+        self, room: RealRoom, usher: Usher, players: list[list[str]], tables: list[list[str]]
+    ) -> None:
+        self.room = room
+        self._usher = usher
+        self._players = players  # here and below, by family
+        self._tables = tables
+
+    @asynccontextmanager
+    async def party(self, family: int, game: str = "finger") -> AsyncIterator[tuple[Party, str]]:
+        """And the id of its new table, where the game has begun. Each phone has an address of its own."""
+        table, players = self._tables[family].pop(), self._players[family]
+        setup = Setup(
+            game=game, players=tuple(Player(id=each) for each in players), simulated=True, quick=True
+        )
+        await self._usher.ask(table, OpenTable(setup=setup))
+        async with AsyncExitStack() as stack:
+            phones = []
+            for seat, player in enumerate(players):
+                dialling = dial(self.room.address, "play", table, player, f"127.1.{family}.{seat + 1}")
+                phones.append(phone := await stack.enter_async_context(phone_on(dialling)))
+                await _claim(phone, player)
+            await self._usher.ask(table, StartGame())
+            for phone in phones:
+                await phone.until(lambda: phone["layout"] != "lobby")  # noqa: B023
+            yield Party(phones, Random(f"{family} {len(self._tables[family])}")), table
+        await self._usher.ask(table, CloseTable())
+
+    def moves_in_the_log(self) -> int:
+        """Those of people, who sign with a seat or as the host. The usher's first start is none of theirs."""
+        with database_of("rules", self.room.folder) as database, database.connect() as connection:
+            commands = map(json.loads, connection.scalars(select(entries.c.command)))
+            return sum(map(_is_a_move, commands))
+
+
+@asynccontextmanager
+async def open_hall(broker: Broker, families: int, tables_each: int) -> AsyncIterator[Hall]:
+    with folder_on_disk() as folder:
+        database = Store(folder).database
+        profiles, seating = Players(database), Seating(database)
+        players = [[profiles.add(name, guest=False) for name in NAMES[:PLAYERS]] for _ in range(families)]
+        # A player's id serves as their browser's cookie.
+        tables = [[seating.new_table(browser_of(host)) for _ in range(tables_each)] for host, *_ in players]
+        database.dispose()
+        async with (
+            RealRoom(folder, broker).opened() as room,
+            connected(USHER, room.settings, as_service(Usher)) as usher,
+        ):
+            yield Hall(room, usher, players, tables)
+
+
+async def _claim(phone: Phone, player: str) -> None:
+    claim = {"kind": "claim", "player": player}
+    await phone.until(lambda: claim in phone.buttons("menu"))
+    await phone.send(claim)
+    await phone.until(lambda: claim not in phone.buttons("menu"))
+
+
+def _is_a_move(command: dict[str, dict[str, object]]) -> bool:
+    action, by = command["action"], command["by"]
+    if action["kind"] == "start_game":
+        return action["audience"] is not None  # which the dashboard adds
+    return action["kind"] == "answer" and bool(by["player"] or by["host"])

@@ -1,0 +1,112 @@
+"""`ops/bench load`. The method is in docs/figures.md."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from random import Random
+from time import perf_counter
+
+from ghostroom_ops.benchmarks.findings import Findings, percentile
+from ghostroom_ops.benchmarks.live.hall import Hall, open_hall
+from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
+from ghostroom_ops.benchmarks.real_room import Broker
+
+TABLES, SECONDS, GAMES = 50, 60, 1000
+BETWEEN_MOVES = 1 / PLAYERS  # at one table, so that each player moves once a second
+MOST_P99_MS, MOST_MIB_A_TABLE = 50, 1
+MOST_DRIFT_MIB = 2  # over the second half of the games, by when SQLite's caches are full
+
+
+@dataclass
+class Evening:
+    seconds: list[float] = field(default_factory=list)
+    lost: int = 0
+    mib_a_table: float = 0
+    mib_after: dict[int, float] = field(default_factory=dict)  # so many games, with every table closed
+
+
+async def measure() -> Findings:
+    return findings(TABLES, await evening_on("mosquitto"), await evening_on("embedded", games=0))
+
+
+async def evening_on(
+    broker: Broker, tables: int = TABLES, seconds: float = SECONDS, games: int = GAMES
+) -> Evening:
+    evening, luck = Evening(), Random(1)
+    async with open_hall(broker, families=tables, tables_each=2 + games // tables) as hall:
+        moves = await _play_a_game(hall, 0)  # after which the room has loaded whatever any game needs
+        empty = hall.room.pss_mib()
+        async with AsyncExitStack() as stack:
+            parties = [(await stack.enter_async_context(hall.party(family)))[0] for family in range(tables)]
+            first = [perf_counter() + luck.uniform(0, BETWEEN_MOVES) for _ in parties]
+            await asyncio.gather(
+                *(
+                    _keep_pace(party, due, due + seconds, evening)
+                    for party, due in zip(parties, first, strict=True)
+                )
+            )
+            evening.mib_a_table = (hall.room.pss_mib() - empty) / tables
+        moves += sum(party.moves for party in parties)
+        for played in range(tables, games + 1, tables):
+            moves += sum(await asyncio.gather(*(_play_a_game(hall, family) for family in range(tables))))
+            evening.mib_after[played] = hall.room.pss_mib()
+        evening.lost = max(evening.lost, abs(moves - hall.moves_in_the_log()))
+    return evening
+
+
+async def _keep_pace(party: Party, due: float, end: float, evening: Evening) -> None:
+    """A move is timed from when it was due, or a room that fell behind would just be asked less."""
+    while due < end:
+        await asyncio.sleep(due - perf_counter())
+        try:
+            await party.settle()
+            late = max(0, perf_counter() - due)
+            evening.seconds.append(late + await party.move())
+        except TimeoutError:
+            evening.lost += 1
+            return
+        due += BETWEEN_MOVES
+
+
+async def _play_a_game(hall: Hall, family: int) -> int:
+    async with hall.party(family) as (party, _):
+        await party.settle()
+        while not party.has_finished:
+            await party.move()
+            await party.settle()
+    return party.moves
+
+
+def findings(tables: int, evening: Evening, embedded: Evening) -> Findings:
+    games = max(evening.mib_after)
+    half = min(played for played in evening.mib_after if played >= games / 2)
+    drift = evening.mib_after[games] - evening.mib_after[half]
+    figures = {"tables": tables, **_figures(evening), "games": games, "drift_mib": round(drift, 1)}
+    figures |= {f"embedded_{name}": value for name, value in _figures(embedded).items()}
+    memory = ", ".join(f"{mib:.0f}" for mib in evening.mib_after.values())
+    table = [
+        (f"{tables} tables on Mosquitto", _in_words(evening)),
+        ("on the embedded broker", _in_words(embedded)),
+        (f"MiB after every {tables} games", memory),
+    ]
+    passed = (
+        figures["p99_ms"] < MOST_P99_MS
+        and not (evening.lost or embedded.lost)
+        and evening.mib_a_table < MOST_MIB_A_TABLE
+        and drift < MOST_DRIFT_MIB
+    )
+    return Findings(table, figures, passed)
+
+
+def _figures(evening: Evening) -> dict[str, float]:
+    return {
+        "moves": len(evening.seconds),
+        **{f"p{rank}_ms": round(1000 * percentile(evening.seconds, rank), 1) for rank in (50, 99)},
+        "lost": evening.lost,
+        "mib_a_table": round(evening.mib_a_table, 2),
+    }
+
+
+def _in_words(evening: Evening) -> str:
+    words = "{moves} moves, p50 {p50_ms} ms, p99 {p99_ms} ms, {lost} lost, {mib_a_table} MiB a table"
+    return words.format_map(_figures(evening))
