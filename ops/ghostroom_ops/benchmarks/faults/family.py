@@ -5,9 +5,10 @@ from random import Random
 
 from ghostroom_dashboard.dashboard import Dashboard
 from ghostroom_dashboard.table.scene import Scene
-from ghostroom_ops.benchmarks.faults.page import Page, Tap
+from ghostroom_ops.benchmarks.faults.page import Page
 from ghostroom_ops.benchmarks.faults.storm import Process, Storm
 from ghostroom_ops.benchmarks.faults.witness import Witness
+from ghostroom_ops.benchmarks.table_socket import Tap
 from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.prompts import Pause
 

@@ -17,7 +17,7 @@ from ghostroom_ops.benchmarks.live.phone import Phone, phone_on
 from ghostroom_ops.benchmarks.real_room import Broker, RealRoom, folder_on_disk
 from ghostroom_ops.benchmarks.table_socket import dial
 from ghostroom_ops.data_folder.stored import database_of
-from ghostroom_rules.store import entries
+from ghostroom_rules.schema import entries
 from ghostroom_shared.contracts.commands import Action, CloseTable, OpenTable, StartGame
 from ghostroom_shared.contracts.tables import Player, Setup
 from ghostroom_shared.courier import HOST, Courier, reply_to

@@ -93,7 +93,8 @@ class Racers:
         for phone in phones:
             await phone.until(lambda: phone.race == race)  # noqa: B023
         await tv.until(lambda: right_friends(tv["board"]) is not None and not self._taken())
-        right, seconds = right_friends(tv["board"]) or [], []
+        right = right_friends(tv["board"]) or []
+        seconds: list[float] = []
         for seat, friend in enumerate(sorted(FRIENDS, key=lambda friend: friend in right)):
             await asyncio.sleep(gap)
             press = {
