@@ -1,14 +1,10 @@
 import os
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.parent import Parent
-from tests.support.room import Room
-
-pytest_plugins = ["tests.support.programs", "tests.support.left_out", "tests.support.shortcuts"]
+pytest_plugins = [f"tests.support.{name}" for name in ("left_out", "shortcuts", "programs", "fixtures")]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -38,14 +34,3 @@ def _without_the_developers_own_settings():
             if name.startswith("GHOSTROOM_") and name != "GHOSTROOM_MICROPYTHON":
                 patch.delenv(name)
         yield
-
-
-@pytest.fixture
-def room(tmp_path):
-    with closing(Room(tmp_path)) as room:
-        yield room
-
-
-@pytest.fixture
-def parent(room):
-    return Parent(room)

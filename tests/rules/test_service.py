@@ -53,8 +53,10 @@ def reach_a_vote(room):
             "malformed",
         ),
         (b" " * 300_000, "refused", "oversized"),
-        (command(CloseTable(), "elsewhere"), "refused", "no_such_table"),
-        (command(AnswerPrompt(prompt="old-1", answer=Verdict(done=True))), "stale", "too_late"),
+        pytest.param(command(CloseTable(), "elsewhere"), "refused", "no_such_table", id="another table"),
+        pytest.param(
+            command(AnswerPrompt(prompt="old-1", answer=Verdict(done=True))), "stale", "too_late", id="late"
+        ),
     ],
     ids=lambda value: str(value)[:40],
 )
