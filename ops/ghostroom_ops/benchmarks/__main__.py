@@ -9,11 +9,12 @@ from collections.abc import Callable, Coroutine
 from ghostroom_ops.benchmarks import fairness, hand, history, power_cuts
 from ghostroom_ops.benchmarks.faults import command as faults
 from ghostroom_ops.benchmarks.findings import Findings
-from ghostroom_ops.benchmarks.live import latency, load
+from ghostroom_ops.benchmarks.live import footprint, latency, load
 from ghostroom_shared.problems import Problem
 
 BENCHMARKS: dict[str, Callable[[], Coroutine[None, None, Findings]]] = {
     "fairness": fairness.measure,
+    "footprint": footprint.measure,
     "hand": hand.measure,
     "history": history.measure,
     "latency": latency.measure,

@@ -21,10 +21,9 @@ from ghostroom_dashboard.history.asking import GAMES_A_PAGE
 from ghostroom_dashboard.web import admin
 from ghostroom_ops.backups import FolderSafe
 from ghostroom_ops.benchmarks.findings import Findings, percentile
-from ghostroom_ops.benchmarks.long_past import YEAR, Year, play_a_year, retold, store_years
+from ghostroom_ops.benchmarks.long_past import YEAR, Year, games_in, play_a_year, retold, store_years
 from ghostroom_ops.benchmarks.real_room import RealRoom
 from ghostroom_ops.benchmarks.sitemap import explore
-from ghostroom_ops.data_folder.stored import stored_history
 from ghostroom_ops.demo.showing import PIN, give_pin
 from ghostroom_shared.network import LOOPBACK
 from ghostroom_shared.problems import Problem
@@ -96,7 +95,7 @@ async def measure(
         print("Storing the games…", file=sys.stderr)
         year = play_a_year(games_a_year, SEED)
         store_years(year, dict(zip(folders, years, strict=True)))
-        few, many = map(_games_in, folders)
+        few, many = map(games_in, folders)
         kept = FolderSafe(folders[0]).take().file.parent  # its pages read only what a backup says of itself
         shutil.copytree(kept, folders[1] / kept.name)
         print("Timing the pages…", file=sys.stderr)
@@ -137,11 +136,6 @@ async def _open(data_dir: Path) -> AsyncIterator[Parent]:
     async with RealRoom(data_dir, "auto", backup_minutes=0).opened() as room:
         with closing(Parent(room.port)) as parent:
             yield parent
-
-
-def _games_in(data_dir: Path) -> int:
-    with stored_history(data_dir) as history:
-        return history.count()
 
 
 def _time_every_page(

@@ -18,7 +18,7 @@ from ghostroom_dashboard.schema import players
 from ghostroom_dashboard.store import Store
 from ghostroom_deck.library import Library
 from ghostroom_ops.data_folder.following import read_the_log
-from ghostroom_ops.data_folder.stored import database_of
+from ghostroom_ops.data_folder.stored import database_of, stored_history
 from ghostroom_ops.demo.family import add_their_cards
 from ghostroom_ops.demo.past import made_up, write_log
 from ghostroom_ops.demo.playing import Line
@@ -93,6 +93,11 @@ def store_years(year: Year, rooms: Mapping[Path, int]) -> None:
             jobs += [workers.submit(read_the_log, follower, data_dir, data_dir) for follower in FOLLOWERS]
         for job in jobs:
             job.result()
+
+
+def games_in(data_dir: Path) -> int:
+    with stored_history(data_dir) as history:
+        return history.count()
 
 
 def _abridged(lines: list[Line]) -> Game:

@@ -96,6 +96,14 @@ class RealRoom:
         """Of the whole room. A page that several processes share counts in part for each."""
         return float(sum(process.memory_full_info().pss for process in self.everything()) / 2**20)
 
+    def cpu_seconds(self) -> float:
+        """Children that have ended count too."""
+        return sum(sum(process.cpu_times()[:4]) for process in self.everything())
+
+    def bytes_written(self) -> int:
+        """To a disk, or to the kernel's cache on their way there."""
+        return sum(process.io_counters().write_bytes for process in self.everything())
+
     async def until(self, look: Callable[[], T | None], otherwise: str) -> T:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):

@@ -1,1 +1,1 @@
-"""How quickly a real room answers its players: at one table beside a peer, and at fifty."""
+"""What a real room costs: its players' time, at one table and at fifty, and its machine's."""

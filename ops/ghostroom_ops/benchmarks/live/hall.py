@@ -12,7 +12,7 @@ from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.store import Store
 from ghostroom_dashboard.table.seating import Seating
 from ghostroom_dashboard.web.visit import browser_of
-from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
+from ghostroom_ops.benchmarks.live.party import PLAYERS, Party, Racers
 from ghostroom_ops.benchmarks.live.phone import Phone, phone_on
 from ghostroom_ops.benchmarks.real_room import Broker, RealRoom, folder_on_disk
 from ghostroom_ops.benchmarks.table_socket import dial
@@ -71,6 +71,27 @@ class Hall:
                 await phone.until(lambda: phone["layout"] != "lobby")  # noqa: B023
             yield Party(phones, Random(f"{family} {len(self._tables[family])}")), table
         await self._usher.ask(table, CloseTable())
+
+    async def play_a_game(self, family: int) -> int:
+        """How many moves it took."""
+        async with self.party(family) as (party, _):
+            await party.settle()
+            while not party.has_finished:
+                await party.move()
+                await party.settle()
+        return party.moves
+
+    async def time_moves(self, count: int, gap: float) -> list[float]:
+        async with self.party(0) as (party, _):
+            return await party.time_moves(count, gap)
+
+    async def time_touches(self, count: int, gap: float) -> list[float]:
+        async with (
+            self.party(0, "grab") as (party, table),
+            phone_on(dial(self.room.address, "tv", table, "tv")) as tv,
+        ):
+            await party.settle()
+            return await Racers(party, tv).time_touches(count, gap)
 
     def moves_in_the_log(self) -> int:
         """Those of people, who sign with a seat or as the host. The usher's first start is none of theirs."""

@@ -6,11 +6,8 @@ from contextlib import AsyncExitStack
 from ghostroom_ops.benchmarks.findings import Findings, percentile
 from ghostroom_ops.benchmarks.live.floor import open_floor
 from ghostroom_ops.benchmarks.live.hall import open_hall
-from ghostroom_ops.benchmarks.live.party import Racers
 from ghostroom_ops.benchmarks.live.peer import open_peer
-from ghostroom_ops.benchmarks.live.phone import phone_on
-from ghostroom_ops.benchmarks.real_room import Broker, folder_on_disk
-from ghostroom_ops.benchmarks.table_socket import dial
+from ghostroom_ops.benchmarks.real_room import BROKERS, folder_on_disk
 
 ROUNDS, MOVES, GAP_SECONDS = 5, 400, 0.01
 MOST_P50_RATIO, MOST_P99_RATIO, MOST_TOUCH_MS = 1.5, 1.25, 10
@@ -32,33 +29,15 @@ async def measure() -> Findings:
         peer = await stack.enter_async_context(open_peer(stack.enter_context(folder_on_disk())))
         floor = await stack.enter_async_context(open_floor())
         timers: dict[str, Timer] = {"peer_": peer.time_moves, "floor_": floor.time_moves}
-        timers[""], timers["touch_"] = await timers_on("mosquitto", stack)
-        timers["embedded_"], timers["embedded_touch_"] = await timers_on("embedded", stack)
+        for name, broker in zip(("", "embedded_"), BROKERS, strict=True):
+            hall = await stack.enter_async_context(open_hall(broker, 1, tables_each=2 * (ROUNDS + 1)))
+            timers |= {name: hall.time_moves, f"{name}touch_": hall.time_touches}
         seconds: dict[str, list[float]] = {name: [] for name in LABELS}
         for is_warm in (False, *[True] * ROUNDS):
             for name in LABELS:
                 taken = await timers[name](MOVES, GAP_SECONDS)
                 seconds[name] += taken if is_warm else []
     return findings(seconds)
-
-
-async def timers_on(broker: Broker, stack: AsyncExitStack) -> tuple[Timer, Timer]:
-    """For moves and for touches. Each round is played at a table of its own."""
-    hall = await stack.enter_async_context(open_hall(broker, families=1, tables_each=2 * (ROUNDS + 1)))
-
-    async def time_moves(count: int, gap: float) -> list[float]:
-        async with hall.party(0) as (party, _):
-            return await party.time_moves(count, gap)
-
-    async def time_touches(count: int, gap: float) -> list[float]:
-        async with (
-            hall.party(0, "grab") as (party, table),
-            phone_on(dial(hall.room.address, "tv", table, "tv")) as tv,
-        ):
-            await party.settle()
-            return await Racers(party, tv).time_touches(count, gap)
-
-    return time_moves, time_touches
 
 
 def findings(seconds: dict[str, list[float]]) -> Findings:

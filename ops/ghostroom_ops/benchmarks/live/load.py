@@ -7,7 +7,7 @@ from random import Random
 from time import perf_counter
 
 from ghostroom_ops.benchmarks.findings import Findings, percentile
-from ghostroom_ops.benchmarks.live.hall import Hall, open_hall
+from ghostroom_ops.benchmarks.live.hall import open_hall
 from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
 from ghostroom_ops.benchmarks.real_room import Broker
 
@@ -34,7 +34,7 @@ async def evening_on(
 ) -> Evening:
     evening, luck = Evening(), Random(1)
     async with open_hall(broker, families=tables, tables_each=2 + games // tables) as hall:
-        moves = await _play_a_game(hall, 0)  # after which the room has loaded whatever any game needs
+        moves = await hall.play_a_game(0)  # after which the room has loaded whatever any game needs
         empty = hall.room.pss_mib()
         async with AsyncExitStack() as stack:
             parties = [(await stack.enter_async_context(hall.party(family)))[0] for family in range(tables)]
@@ -48,7 +48,7 @@ async def evening_on(
             evening.mib_a_table = (hall.room.pss_mib() - empty) / tables
         moves += sum(party.moves for party in parties)
         for played in range(tables, games + 1, tables):
-            moves += sum(await asyncio.gather(*(_play_a_game(hall, family) for family in range(tables))))
+            moves += sum(await asyncio.gather(*(hall.play_a_game(family) for family in range(tables))))
             evening.mib_after[played] = hall.room.pss_mib()
         evening.lost = max(evening.lost, abs(moves - hall.moves_in_the_log()))
     return evening
@@ -66,15 +66,6 @@ async def _keep_pace(party: Party, due: float, end: float, evening: Evening) -> 
             evening.lost += 1
             return
         due += BETWEEN_MOVES
-
-
-async def _play_a_game(hall: Hall, family: int) -> int:
-    async with hall.party(family) as (party, _):
-        await party.settle()
-        while not party.has_finished:
-            await party.move()
-            await party.settle()
-    return party.moves
 
 
 def findings(tables: int, evening: Evening, embedded: Evening) -> Findings:
