@@ -29,8 +29,8 @@ TREE = [
     for path in (PROJECT / top, *(PROJECT / top).rglob("*"))
     if "__pycache__" not in path.parts
 ]
-# These pages tell the reader to make files that the tree does not have.
-TO_BE_MADE = {"migrations/0002_what_it_does.py"}
+# Two pages tell the reader to make files that the tree does not have.
+TO_BE_MADE = re.compile(r"0002_what_it_does|peekaboo")
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(PROJECT).as_posix())
 
@@ -102,8 +102,9 @@ def test_every_page_is_at_most_two_links_from_the_readme():
 @every_page
 def test_every_source_path_exists(page):
     """A page may leave out the folders that its reader is already in."""
-    named = {word for text in code(page) for word in text.split() if is_source_path(word)} - TO_BE_MADE
-    endings = {"/" + word.rstrip("/") for word in named if not (PROJECT / word).exists()}
+    named = {word for text in code(page) for word in text.split() if is_source_path(word)}
+    missing = {word for word in named if not ((PROJECT / word).exists() or TO_BE_MADE.search(word))}
+    endings = {"/" + word.rstrip("/") for word in missing}
     assert {ending for ending in endings if not any(path.endswith(ending) for path in TREE)} == set()
 
 

@@ -69,6 +69,7 @@ def test_the_second_half_of_a_double_tap_presses_nothing(house):
     expect(tv.locator(".wheel bdi")).to_have_text(["Mia", "Sam", "Kim"])
 
 
+@pytest.mark.slow
 def test_grab_with_keyboard_mouse_and_touch_on_one_screen(house, open_room):
     tv = house.host(GRAB, TV | {"has_touch": True})
     sit_down(tv, "Mia")

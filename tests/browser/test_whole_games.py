@@ -37,6 +37,7 @@ def spin(tv, phones):
     return sorted(phones.values(), key=lambda phone: phone is not phones[active])
 
 
+@pytest.mark.slow
 def test_finger_from_the_first_tap_to_the_history_after_a_restart(chromium, tmp_path):
     with ghostroom_play(tmp_path) as room, closing(House(chromium, room)) as house:
         tv = house.host(FINGER)

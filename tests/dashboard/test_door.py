@@ -82,7 +82,9 @@ def open_to(visitor, app=None):
         is_entrance = path in ("/setup", "/setup/restored")  # which send on whoever has no business there
         return response.status_code != 401 and (is_entrance or not is_sent_away)
 
-    return {route for route in every_route(app) if is_open(*route)}
+    # The kiosk's come last: once it is on, leaving the wizard waits for a table to be opened for it.
+    routes = sorted(every_route(app), key=lambda route: (route in KIOSK, route))
+    return {route for route in routes if is_open(*route)}
 
 
 def with_token(room, token):

@@ -182,6 +182,7 @@ def test_nothing_of_it_is_imported_while_it_is_off():
     assert "ghostroom_dashboard.home_assistant" not in modules
 
 
+@pytest.mark.slow
 def test_a_real_room_opens_without_the_broker_appears_with_it_and_leaves_a_will(mosquitto_program, tmp_path):
     house = built_house(mosquitto_program, tmp_path / "house", ACCOUNTS)
     environment = house.environment("owner", broker="auto", home_assistant=house.url("owner"))

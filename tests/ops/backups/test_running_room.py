@@ -53,6 +53,7 @@ def test_backups_taken_while_bots_play_flat_out_each_give_a_room_whose_game_goes
     assert len(heads) > 1
 
 
+@pytest.mark.slow
 def test_a_running_room_goes_over_to_a_restored_one_and_back_from_the_parents_page(folder, backup, tmp_path):
     with ghostroom_play(folder) as room, room.parent() as parent:
         assert_one_sentence(ghostroom("restore", __file__, "--data-dir", folder), "not a Ghostroom backup")

@@ -149,7 +149,7 @@ def scene_for(
     game, prompt = table.game, table.prompt
     seated = [player.id for player in table.setup.players]
     regulars = [] if game else [each.id for each in players.regulars(but=seated)[:REGULARS_OFFERED]]
-    labels = players.labels([*seated, *regulars])
+    labels = players.labels(seated, then=regulars)
     mine = holders.seats_of(screen.browser, table.setup)
     avatars = players.avatars(seated)
     own = [
