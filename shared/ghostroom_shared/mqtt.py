@@ -8,7 +8,8 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from paho.mqtt.client import Client, ConnectFlags, MQTTMessage, topic_matches_sub
+from paho.mqtt.client import Client, ConnectFlags, MQTTMessage
+from paho.mqtt.matcher import MQTTMatcher
 from paho.mqtt.reasoncodes import ReasonCode
 
 from ghostroom_shared import topics
@@ -26,9 +27,9 @@ DEVICE_RATE = Rate(at_once=400, per_second=200)
 RATIONED_DEVICES = 1000  # far more than have accounts; only on a house's broker can names be made up
 
 # On a topic with refusals, the key is a sender.
-REQUESTS = [
+REQUESTS = {
     topic.path("+") for topic in vars(topics).values() if isinstance(topic, topics.Topic) and topic.refusals
-]
+}
 
 
 class MqttWire:
@@ -40,7 +41,8 @@ class MqttWire:
     def __init__(self, broker: BrokerAddress, name: str) -> None:
         self._broker = broker
         self._loop = asyncio.get_running_loop()
-        self._routes: list[tuple[str, Receive, bool]] = []  # and whether it is for requests
+        self._routes: dict[str, list[Receive]] = {}
+        self._patterns = MQTTMatcher()  # type: ignore[no-untyped-call]
         self._inbox = Inbox()
         self._is_delivering = False
         self._rations: dict[str, Ration] = {}
@@ -76,7 +78,8 @@ class MqttWire:
             self._client.publish(self._broker.on_wire(path), payload)
 
     def subscribe(self, pattern: str, receive: Receive) -> None:
-        self._routes.append((pattern, receive, pattern in REQUESTS))
+        self._routes.setdefault(pattern, []).append(receive)
+        self._patterns[pattern] = pattern
 
     def ration_devices(self, on_flood: Callable[[str], None]) -> None:
         """Drops what a Hand or a pad sends beyond its rate, and tells `on_flood` its id."""
@@ -91,8 +94,7 @@ class MqttWire:
         if reason.is_failure:
             return
         if self._routes:
-            patterns = {self._broker.on_wire(route[0]) for route in self._routes}
-            client.subscribe([(pattern, 0) for pattern in patterns])
+            client.subscribe([(self._broker.on_wire(pattern), 0) for pattern in self._routes])
         self._loop.call_soon_threadsafe(self._greet)
 
     def _on_disconnect(self, *_: object) -> None:
@@ -102,10 +104,10 @@ class MqttWire:
         path = self._broker.in_room(message.topic)
         if message.retain or self._is_flood(path, len(message.payload)):
             return
-        for pattern, receive, is_for_requests in self._routes:
-            if topic_matches_sub(pattern, path):
+        for pattern in self._patterns.iter_match(path):  # type: ignore[no-untyped-call]
+            for receive in self._routes[pattern]:
                 letter = Letter(path, bytes(message.payload), receive)
-                if not self._inbox.put(letter, path if is_for_requests else NEWS):
+                if not self._inbox.put(letter, path if pattern in REQUESTS else NEWS):
                     self._log.warning("Dropped a message on %.100r: too many are waiting.", path)
                 elif not self._is_delivering:
                     self._is_delivering = True

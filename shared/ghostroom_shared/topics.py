@@ -35,8 +35,8 @@ class Topic(Generic[M]):
         return f"{PREFIX}/{self.name.format(key)}"
 
     def key_in(self, path: str) -> str:
-        before, _, after = self.path("{}").partition("{}")
-        return path.removeprefix(before).removesuffix(after)
+        before, _, after = self.name.partition("{}")
+        return path.removeprefix(f"{PREFIX}/{before}").removesuffix(after)
 
     @cached_property
     def adapter(self) -> TypeAdapter[M]:

@@ -139,7 +139,7 @@ def names_in(module):
 @pytest.mark.parametrize(("game", "module"), [("finger", finger), ("grab", grab)])
 def test_every_award_that_scoring_can_give_has_words_in_both_languages(room, game, module, count):
     tv, _ = gather(room, game, "Mia")
-    scene = room.dashboard._scene(tv.screen, tv.table)
+    scene = room.dashboard.staging.scene(tv.screen, tv.table)
     earned = [
         Award(seat=0, name=name, count=count, friend=friend)
         for name in (*names_in(module), *names_in(awards))

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from ghostroom_dashboard.pages import rendering
 from tests.support.screen import OpenPage
 
 
@@ -122,7 +123,9 @@ def test_every_state_renders_and_every_button_that_is_offered_works(room, game):
     layouts = set()
     for _ in range(400):
         page = luck.choice(pages)
-        layouts.add(room.dashboard.regions(page.screen)["layout"])
+        afresh, _ = rendering.regions(room.dashboard.staging.scene(page.screen, page.table))
+        assert page.regions.items() >= afresh.items(), "a region was kept that should have changed"
+        layouts.add(afresh["layout"])
         buttons = [(text, tap) for text, tap in page.reading.buttons if "Close the table" not in text]
         if buttons:
             weights = [appeal(*button) for button in buttons]

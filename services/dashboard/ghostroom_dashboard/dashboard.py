@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -23,17 +22,17 @@ from ghostroom_dashboard.store import Store
 from ghostroom_dashboard.table.advice import Advice
 from ghostroom_dashboard.table.caretaker import Caretaker
 from ghostroom_dashboard.table.kiosk import Kiosk
-from ghostroom_dashboard.table.scene import Scene, scene_for
 from ghostroom_dashboard.table.screens import Screen, Screens
 from ghostroom_dashboard.table.seat_moves import SeatMoves
-from ghostroom_dashboard.table.seating import KIOSK, Seating
+from ghostroom_dashboard.table.seating import Seating
+from ghostroom_dashboard.table.staging import Staging
 from ghostroom_dashboard.table.taps import Taps
 from ghostroom_dashboard.table.waiting import waiting_for
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.log import Entry
 from ghostroom_shared.contracts.tables import TableState
-from ghostroom_shared.contracts.values import Language
+from ghostroom_shared.contracts.values import MAX_SEATS, Language
 from ghostroom_shared.courier import Courier
 from ghostroom_shared.disk import DiskTrouble
 from ghostroom_shared.follower import Follower
@@ -65,16 +64,16 @@ class Dashboard:
         self.screens = Screens(bus, clock, self.seating)
         self.roll_call = RollCall(bus, clock, self.screens.refresh_all)
         self.tables = self.screens.tables
-        self._moves = SeatMoves(self.screens, self.seating)
-        self._advice = Advice(bus, clock, self.screens)
-        self.screens.on_close += [self._moves.forget, self._advice.forget]
+        moves = SeatMoves(self.screens, self.seating)
+        advice = Advice(bus, clock, self.screens)
+        self.screens.on_close += [moves.forget, advice.forget]
         self.taps = Taps(
             bus,
             self._courier,
             self.screens,
             self.seating,
             self.players,
-            self._moves,
+            moves,
             now=clock.now,
             may_parent=lambda browser: not self.pin.is_set or self.pin.admits(browser),
             take_over=lambda screen: self.kiosk.take_over(screen),
@@ -83,6 +82,17 @@ class Dashboard:
         self._caretaker = Caretaker(clock, self.taps.errands, self.screens, self.seating, self.units.at)
         self.kiosk: Kiosk = Kiosk(
             clock, self.household, self.screens, self.seating, self._caretaker, self.taps.errands
+        )
+        self.staging = Staging(
+            self.screens,
+            self.seating,
+            self.players,
+            self.units,
+            moves,
+            advice,
+            self.kiosk,
+            self._is_deleted,
+            is_on_wifi=self.settings.installed_by != "compose",
         )
         speech = Recordings(around.settings.data_dir / FOLDER)
         self.roster = Roster(self.players, self.history, self.amendments, self.screens, speech, clock)
@@ -113,36 +123,11 @@ class Dashboard:
         if table is None:
             regions = rendering.regions_without_table(self.tables.complete, screen.language)
         else:
-            scene = self._scene(screen, table)
-            screen.language = scene.language  # a phone speaks its player's language, in notices too
-            regions = rendering.regions(scene)
+            scene = self.staging.scene(screen, table)
+            screen.language = scene.language  # for its notices
+            others = [each.drawings for each in self.screens.at(table.id)[:MAX_SEATS] if each is not screen]
+            regions, screen.drawings = rendering.regions(scene, screen.drawings, *others)
         return regions | {"waiting": rendering.waiting(waiting_for(self.roll_call, table), screen.language)}
-
-    def _scene(self, screen: Screen, table: TableState) -> Scene:
-        show, holders, fittings = self.screens.show(table), self.seating.at(table.id), self.units.at(table.id)
-        scene = scene_for(screen, table, show, holders, self.players, fittings)
-        is_host, knocks = self.seating.is_host(table.id, screen.browser), self._moves.knocks(table)
-        browsers = {each.browser for each in self.screens.at(table.id)}
-        return replace(
-            scene,
-            host=is_host,
-            is_speaker=self.screens.speaker(table.id) is screen,
-            is_kiosk=screen.browser == KIOSK,
-            has_kiosk=KIOSK in browsers,
-            is_unattended=browsers == {KIOSK},
-            awaits_wifi=screen.browser == KIOSK and self.settings.installed_by != "compose",
-            may_take_over=self.kiosk.may_take_over(screen),
-            free_seats=[
-                sitter
-                for sitter in scene.seats
-                if not sitter.bot and not self._moves.why_not(screen, table, sitter.player)
-            ],
-            knocks=knocks if is_host else [],
-            asking=next((knock for knock in knocks if knock.browser == screen.browser), None),
-            has_sheet=not self._is_deleted(table),
-            awards=self._advice.awards(table),
-            suggested_head_starts=self._advice.head_starts(table) or {},
-        )
 
     def _is_deleted(self, table: TableState) -> bool:
         """A game that has only just ended is not in the history either."""

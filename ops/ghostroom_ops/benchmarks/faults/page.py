@@ -88,7 +88,7 @@ class Page:
         if screen.outdated:
             screen.outdated = False
             table = dashboard.tables.states.get(screen.table)
-            self.scene = dashboard._scene(screen, table) if table else None
+            self.scene = dashboard.staging.scene(screen, table) if table else None
             self._witness.shown(screen, table.position if table else None, self.scene)
 
     def _obey(self, order: dict[str, Any]) -> None:

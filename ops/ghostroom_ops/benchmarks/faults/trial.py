@@ -118,5 +118,5 @@ def _of_screens(storm: Storm, witness: Witness, family: Family) -> Iterator[Viol
             yield Violation("stale screen", f"{page.browser} has no awards")
         for sitter in scene.seats:
             owner = family.joins_from.get(sitter.name)
-            if not owner or sitter.mine != (owner is page):
+            if not owner or scene.plays(sitter) != (owner is page):
                 yield Violation("seat", f"seat {sitter.seat} of {sitter.name} is not with whoever joined")

@@ -1,6 +1,6 @@
 """Pages are rendered here and only here. A table's page is a set of named regions, each a macro."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from ghostroom_dashboard.devices.update_words import name_of, outcome_of, progress_of
 from ghostroom_dashboard.pages.compiled_templates import CompiledTemplates
+from ghostroom_dashboard.pages.drawings import Drawings, drawn
 from ghostroom_dashboard.pages.languages import NAMES, catalogue
 from ghostroom_dashboard.players.avatars import AVATARS
 from ghostroom_dashboard.players.profiles import AGE_BANDS
@@ -30,6 +31,7 @@ REGIONS = (
     *("fittings", "tools", "knocks", "join", "seats", "form", "board", "stage", "moves", "pads"),
     *("dialogs", "guide", "menu", "cues"),
 )
+REMEMBERED = 1024
 
 
 @cache
@@ -47,10 +49,9 @@ def ui(part: str, language: Language = "en") -> SimpleNamespace:
     return SimpleNamespace(**{name: value for layer in layers for name, value in vars(layer).items()})
 
 
-@lru_cache(maxsize=256)
-def once(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
-    """For what is on the page at every move and hardly ever changes."""
-    return macro(*arguments)
+def remembered(macro: Callable[..., Markup]) -> Callable[..., Markup]:
+    """For small macros of hashable arguments. Jinja takes far longer to call one than to look it up."""
+    return lru_cache(maxsize=REMEMBERED, typed=True)(macro)
 
 
 @lru_cache(maxsize=256)
@@ -79,7 +80,8 @@ def environment_in(language: Language) -> Environment:
     environment.filters.update(qr_code=qr_code)
     environment.globals.update(
         ui=lambda part, spoken=language: ui(part, spoken),
-        once=once,
+        _=remembered(lambda text, **values: Markup(catalogue(language).gettext(text)) % values),
+        remembered=remembered,
         translated=macros,
         speech_at=address_of,
         language=language,
@@ -110,14 +112,13 @@ def page(template: str, language: Language = "en", **context: object) -> str:
     return environment_in(language).get_template(f"{template}.html").render(context)
 
 
-def regions(scene: Scene) -> dict[str, str]:
+def regions(scene: Scene, *earlier: Drawings) -> tuple[dict[str, str], Drawings]:
     """What the stage of a table's life does not define is empty."""
-    stage = macros("table/" + scene.layout.split()[0], scene.language)
+    stage = vars(macros("table/" + scene.layout.split()[0], scene.language))
+    drawings = {stage[name]: drawn(stage[name], scene, earlier) for name in REGIONS if name in stage}
     page = {"layout": scene.layout, "language": scene.language, "speaker": "here" if scene.is_speaker else ""}
     page["offline"] = catalogue(scene.language).gettext("Looking for the room…")
-    return page | {
-        name: str(getattr(stage, name)(scene)).strip() if hasattr(stage, name) else "" for name in REGIONS
-    }
+    return page | {name: drawings[stage[name]].html if name in stage else "" for name in REGIONS}, drawings
 
 
 def regions_without_table(gone: bool, language: Language = "en") -> dict[str, str]:

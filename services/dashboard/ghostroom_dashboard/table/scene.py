@@ -1,50 +1,29 @@
 """A table as one screen may see it. Templates are given this and nothing else."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ghostroom_dashboard.devices.units import Fitting
-from ghostroom_dashboard.players.avatars import ROBOT
-from ghostroom_dashboard.players.profiles import Players
-from ghostroom_dashboard.table.screens import Page, Screen
+from ghostroom_dashboard.table.screens import Page
 from ghostroom_dashboard.table.seat_moves import Knock
-from ghostroom_dashboard.table.seating import Holders
+from ghostroom_dashboard.table.sitters import Sitter
 from ghostroom_shared.contracts.cards import Friend
 from ghostroom_shared.contracts.devices import RaceShow, Show
 from ghostroom_shared.contracts.prompts import Choice, Choose, Pause, Vote
 from ghostroom_shared.contracts.sheets import Award
-from ghostroom_shared.contracts.tables import GameView, Setup, TableState
+from ghostroom_shared.contracts.tables import GameView, Setup
 from ghostroom_shared.contracts.values import Language
 from ghostroom_shared.network import is_loopback_url
 
-REGULARS_OFFERED = 16
 
-
-@dataclass(frozen=True)
-class Sitter:
-    seat: int
-    player: str
-    name: str
-    bot: bool
-    claimed: bool  # by some browser; if not, the seat is played from the host's
-    mine: bool  # played from this browser
-    on_pad: bool  # has a box of a real pad that is working
-    playing: bool
-    score: int
-    avatar: str = ROBOT
-    language: Language = "en"
-    age: int | None = None
-    has_profile: bool = False
-
-
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     target: Sitter | None
     tap: dict[str, object]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scene:
     page: Page
     table: str
@@ -52,6 +31,7 @@ class Scene:
     host: bool
     setup: Setup
     seats: list[Sitter]
+    mine: list[Sitter]  # those played from this browser
     regulars: dict[str, str]  # who could be seated with one tap
     game: GameView | None
     last_verdict: int | None
@@ -60,24 +40,20 @@ class Scene:
     voted: frozenset[int]
     show: Show | None
     fittings: list[Fitting]  # the table's real Hand and pad
-    language: Language = "en"
-    pictures: dict[str, str] = field(default_factory=dict)  # the regulars' avatars
-    is_speaker: bool = False
-    is_kiosk: bool = False
-    has_kiosk: bool = False  # among the table's screens
-    is_unattended: bool = False  # the kiosk is its only screen
-    awaits_wifi: bool = False  # rather than a better address, if phones cannot join
-    may_take_over: bool = False  # as the host of the kiosk's table
-    free_seats: list[Sitter] = field(default_factory=list)  # those that this screen may simply take
-    knocks: list[Knock] = field(default_factory=list)  # for the host to answer
-    asking: Knock | None = None  # this browser's own
-    has_sheet: bool = True  # unless its game has been deleted
-    awards: dict[int, Award] = field(default_factory=dict)
-    suggested_head_starts: dict[str, int] = field(default_factory=dict)
-
-    @property
-    def mine(self) -> list[Sitter]:
-        return [sitter for sitter in self.seats if sitter.mine]
+    language: Language
+    pictures: dict[str, str]  # the regulars' avatars
+    is_speaker: bool
+    is_kiosk: bool
+    has_kiosk: bool  # among the table's screens
+    is_unattended: bool  # the kiosk is its only screen
+    awaits_wifi: bool  # rather than a better address, if phones cannot join
+    may_take_over: bool  # as the host of the kiosk's table
+    free_seats: list[Sitter]  # those that this screen may simply take
+    knocks: list[Knock]  # for the host to answer
+    asking: Knock | None  # this browser's own
+    has_sheet: bool  # unless its game has been deleted
+    awards: dict[int, Award]
+    suggested_head_starts: dict[str, int]
 
     @property
     def winners(self) -> list[Sitter]:
@@ -113,6 +89,9 @@ class Scene:
             return "lobby"
         return "ending" if self.game.ending else f"playing {self.setup.game}"
 
+    def plays(self, sitter: Sitter) -> bool:
+        return sitter in self.mine
+
     def act(self, kind: str, by: Sitter | None = None, /, **fields: object) -> dict[str, object]:
         """The tap for an action. Where it does not matter which, any seat will do. The host needs none."""
         sitter = by or (None if self.host else next(iter(self.mine), None))
@@ -136,59 +115,3 @@ class Scene:
                     Offer(target, self.answer("chosen", by, move=choice.move, target=choice.target))
                 )
         return offers
-
-
-def scene_for(
-    screen: Screen,
-    table: TableState,
-    show: Show | None,
-    holders: Holders,
-    players: Players,
-    fittings: list[Fitting],
-) -> Scene:
-    game, prompt = table.game, table.prompt
-    seated = [player.id for player in table.setup.players]
-    regulars = [] if game else [each.id for each in players.regulars(but=seated)[:REGULARS_OFFERED]]
-    labels = players.labels(seated, then=regulars)
-    mine = holders.seats_of(screen.browser, table.setup)
-    avatars = players.avatars(seated)
-    own = [
-        player for player in seated if screen.page == "play" and holders.claims.get(player) == screen.browser
-    ]
-    language = (players.profile(own[0]).language if own else None) or screen.language
-    pads = [each for each in fittings if each.model == "pad" and each.online and not each.faults]
-    return Scene(
-        page=screen.page,
-        table=table.id,
-        room_url=screen.room_url,
-        host=holders.host == screen.browser,
-        setup=table.setup,
-        seats=[
-            Sitter(
-                seat=seat,
-                player=player.id,
-                name=labels[player.id],
-                bot=player.bot,
-                claimed=player.id in holders.claims,
-                mine=seat in mine,
-                on_pad=any(player.id in pad.placed for pad in pads),
-                playing=game is None or seat in game.playing,
-                score=game.scores[seat] if game else 0,
-                avatar=avatars[player.id],
-                language=players.profile(player.id).language or language,
-                age=players.profile(player.id).age,
-                has_profile=player.id in players,
-            )
-            for seat, player in enumerate(table.setup.players)
-        ],
-        regulars={player: labels[player] for player in regulars},
-        game=game,
-        last_verdict=None if table.reseated else table.last_verdict,  # no slip may unseat a newcomer
-        prompt=prompt.id if prompt else None,
-        question=prompt.question if prompt and isinstance(prompt.question, Choose | Vote | Pause) else None,
-        voted=frozenset(prompt.votes if prompt else ()),
-        show=show,
-        fittings=fittings,
-        language=language,
-        pictures={player: players.avatars([player])[player] for player in regulars},
-    )

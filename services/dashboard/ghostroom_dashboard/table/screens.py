@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ghostroom_dashboard.pages.drawings import Drawings
 from ghostroom_dashboard.pages.languages import explain
 from ghostroom_dashboard.table.seating import Seating
 from ghostroom_dashboard.table.viewer import Viewer
@@ -28,6 +29,7 @@ class Screen(Viewer):
     room_url: str
     id: str = field(default_factory=lambda: f"screen-{secrets.token_hex(6)}")
     attachment: Attachment | None = None
+    drawings: Drawings = field(default_factory=dict)  # of its regions, as they were last rendered
 
 
 class Screens:
