@@ -112,7 +112,7 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _begin(connection: Connection) -> None:
-    connection.exec_driver_sql("BEGIN")
+    connection.connection.cursor().execute("BEGIN")  # touches no file, so it can go past the error handling
 
 
 def _migrate(connection: Connection, file: Path, migrations: Path) -> None:

@@ -117,6 +117,7 @@ def regions(scene: Scene, *earlier: Drawings) -> tuple[dict[str, str], Drawings]
     stage = vars(macros("table/" + scene.layout.split()[0], scene.language))
     drawings = {stage[name]: drawn(stage[name], scene, earlier) for name in REGIONS if name in stage}
     page = {"layout": scene.layout, "language": scene.language, "speaker": "here" if scene.is_speaker else ""}
+    page["mine"] = " ".join(str(sitter.seat) for sitter in scene.mine if scene.page == "play")
     page["offline"] = catalogue(scene.language).gettext("Looking for the room…")
     return page | {name: drawings[stage[name]].html if name in stage else "" for name in REGIONS}, drawings
 

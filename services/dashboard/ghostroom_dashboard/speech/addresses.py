@@ -3,6 +3,7 @@
 import hmac
 import secrets
 import unicodedata
+from functools import lru_cache
 from urllib.parse import urlencode
 
 from ghostroom_shared.contracts.values import Language
@@ -13,6 +14,7 @@ LONGEST_TEXT = 600
 _KEY = secrets.token_bytes(32)
 
 
+@lru_cache(maxsize=1024)
 def address_of(text: str, language: Language) -> str:
     text = plain(text)
     return f"{PATH}?" + urlencode({"language": language, "text": text, "seal": _seal(text, language)})

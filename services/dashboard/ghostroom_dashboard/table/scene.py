@@ -62,6 +62,21 @@ class Scene:
         )
 
     @property
+    def owner(self) -> Sitter | None:
+        """Of a phone that plays one seat."""
+        return self.mine[0] if self.page == "play" and len(self.mine) == 1 else None
+
+    @property
+    def is_sitting_out(self) -> bool:
+        return self.owner is not None and not self.owner.playing
+
+    @property
+    def jury(self) -> tuple[Sitter, ...]:
+        """On a shared screen nobody could tell who had voted, so only claimed seats get a ballot."""
+        voters = self.question.voters if isinstance(self.question, Vote) else ()
+        return tuple(sitter for sitter in self.seats if sitter.claimed and sitter.seat in voters)
+
+    @property
     def phones_can_join(self) -> bool:
         return not is_loopback_url(self.room_url)
 
@@ -79,8 +94,7 @@ class Scene:
         """Who has each friend so far in a race. Where everyone scores, others would copy, so only oneself."""
         touches = self.show.touches if isinstance(self.show, RaceShow) else ()
         if "everyone_scores" in self.house_rules:
-            own = self.mine[0].seat if self.page == "play" and len(self.mine) == 1 else None
-            touches = tuple(touch for touch in touches if touch.seat == own)
+            touches = tuple(touch for touch in touches if self.owner and touch.seat == self.owner.seat)
         return {touch.friend: [touch.seat] for touch in reversed(touches)}
 
     @property
@@ -107,9 +121,9 @@ class Scene:
         """Those of the open choices with these names that this screen may make."""
         choices: Iterable[Choice] = self.question.choices if isinstance(self.question, Choose | Vote) else ()
         offers = []
-        for choice in choices:
+        for choice in (each for each in choices if each.move in moves):
             by = next((sitter for sitter in self.mine if sitter.seat in choice.seats), None)
-            if choice.move in moves and (by or (choice.host and self.host)):
+            if by or (choice.host and self.host):
                 target = None if choice.target is None else self.seats[choice.target]
                 offers.append(
                     Offer(target, self.answer("chosen", by, move=choice.move, target=choice.target))

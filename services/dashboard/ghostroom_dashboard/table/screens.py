@@ -37,6 +37,7 @@ class Screens:
         self._bus = bus
         self._seating = seating
         self._screens: dict[str, Screen] = {}
+        self._by_table: dict[str, list[Screen]] = {}
         self._positions: dict[str, int] = {}
         self._shows: dict[str, Show] = {}
         self._speakers: dict[str, str] = {}  # the browser that each table's sound was moved to
@@ -49,19 +50,21 @@ class Screens:
 
     def add(self, screen: Screen) -> None:
         self._screens[screen.id] = screen
+        self._by_table[screen.table] = [*self.at(screen.table), screen]
         self.refresh(screen.table)
 
     def remove(self, screen: Screen) -> None:
         del self._screens[screen.id]
+        if others := [each for each in self._by_table.pop(screen.table) if each is not screen]:
+            self._by_table[screen.table] = others
         self._bus.publish(topics.ATTACHMENT, Attachment(), screen.id)
         self.refresh(screen.table)
 
     def at(self, table: str) -> list[Screen]:
-        return [screen for screen in self._screens.values() if screen.table == table]
+        return self._by_table.get(table, [])
 
     def watched(self) -> list[TableState]:
-        tables = dict.fromkeys(screen.table for screen in self._screens.values())
-        return [self.tables.states[table] for table in tables if table in self.tables.states]
+        return [self.tables.states[table] for table in self._by_table if table in self.tables.states]
 
     def speaker(self, table: str) -> Screen | None:
         """The one screen that makes the sound: the one it was moved to, else a TV, else the host's."""
@@ -73,7 +76,8 @@ class Screens:
             return browser == chosen, is_tv and browser not in phones, browser == holders.host, is_tv
 
         newest_first = reversed(self.at(table))  # a page that is back may have left a dead socket behind
-        return max((screen for screen in newest_first if any(claim(screen))), key=claim, default=None)
+        best = max(newest_first, key=claim, default=None)
+        return best if best and any(claim(best)) else None
 
     def move_sound(self, screen: Screen, to: str | None = None) -> None:
         self._speakers[screen.table] = to or screen.browser
@@ -84,7 +88,8 @@ class Screens:
         return show if show and table.prompt and show.prompt == table.prompt.id else None
 
     def refresh(self, table: str) -> None:
-        for screen in self.at(table):
+        """The TV comes first, since everybody is looking at it."""
+        for screen in sorted(self.at(table), key=lambda screen: screen.page != "tv"):
             self._refresh(screen)
 
     def refresh_all(self) -> None:
@@ -95,10 +100,9 @@ class Screens:
         screen.outdate()
         if table := self.tables.states.get(screen.table):
             seats = self._seating.at(table.id).seats_of(screen.browser, table.setup)
-            attachment = Attachment(table=table.id, seats=seats)
-            if attachment != screen.attachment:
-                screen.attachment = attachment
-                self._bus.publish(topics.ATTACHMENT, attachment, screen.id)
+            if not screen.attachment or screen.attachment.seats != seats:
+                screen.attachment = Attachment(table=table.id, seats=seats)
+                self._bus.publish(topics.ATTACHMENT, screen.attachment, screen.id)
 
     def _repeat_attachments(self) -> None:
         for screen in self._screens.values():

@@ -2,10 +2,11 @@
 // An element whose data-key has changed is a different thing, and is made anew. One that keeps its key
 // stays, though others come and go before it.
 
-export function showRegions({ layout, language, speaker, ...regions }) {
+export function showRegions({ layout, language, speaker, mine, ...regions }) {
   if (layout) document.body.dataset.layout = layout;
   if (language) document.documentElement.lang = language;
   if (speaker !== undefined) document.body.dataset.speaker = speaker;
+  if (mine !== undefined) document.body.dataset.mine = mine;
   for (const [name, html] of Object.entries(regions)) {
     const region = document.querySelector(`[data-region="${name}"]`);
     const wanted = document.createElement("template");
