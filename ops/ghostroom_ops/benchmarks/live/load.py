@@ -1,7 +1,7 @@
 """`ops/bench load`. The method is in docs/figures.md."""
 
 import asyncio
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from random import Random
 from time import perf_counter
@@ -12,7 +12,7 @@ from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
 from ghostroom_ops.benchmarks.real_room import Broker
 
 TABLES, SECONDS, GAMES = 50, 60, 1000
-BETWEEN_MOVES = 1 / PLAYERS  # at one table, so that each player moves once a second
+BUSY_SECONDS = 10  # in which every player moves once a second, and not only every table
 MOST_P99_MS, MOST_MIB_A_TABLE = 50, 1
 MOST_DRIFT_MIB = 2  # over the second half of the games, by when SQLite's caches are full
 
@@ -20,6 +20,8 @@ MOST_DRIFT_MIB = 2  # over the second half of the games, by when SQLite's caches
 @dataclass
 class Evening:
     seconds: list[float] = field(default_factory=list)
+    busy_seconds: list[float] = field(default_factory=list)
+    busy_moves_a_second: float = 0
     lost: int = 0
     mib_a_table: float = 0
     mib_after: dict[int, float] = field(default_factory=dict)  # so many games, with every table closed
@@ -30,42 +32,48 @@ async def measure() -> Findings:
 
 
 async def evening_on(
-    broker: Broker, tables: int = TABLES, seconds: float = SECONDS, games: int = GAMES
+    broker: Broker,
+    tables: int = TABLES,
+    games: int = GAMES,
+    seconds: int = SECONDS,
+    busy_seconds: int = BUSY_SECONDS,
 ) -> Evening:
-    evening, luck = Evening(), Random(1)
+    evening = Evening()
     async with open_hall(broker, families=tables, tables_each=2 + games // tables) as hall:
         moves = await hall.play_a_game(0)  # after which the room has loaded whatever any game needs
         empty = hall.room.pss_mib()
         async with AsyncExitStack() as stack:
             parties = [(await stack.enter_async_context(hall.party(family)))[0] for family in range(tables)]
-            first = [perf_counter() + luck.uniform(0, BETWEEN_MOVES) for _ in parties]
-            await asyncio.gather(
-                *(
-                    _keep_pace(party, due, due + seconds, evening)
-                    for party, due in zip(parties, first, strict=True)
-                )
-            )
+            evening.seconds = await _time_all(parties, seconds, gap=1)
+            began = perf_counter()
+            evening.busy_seconds = await _time_all(parties, busy_seconds * PLAYERS, gap=1 / PLAYERS)
+            evening.busy_moves_a_second = len(evening.busy_seconds) / (perf_counter() - began)
             evening.mib_a_table = (hall.room.pss_mib() - empty) / tables
         moves += sum(party.moves for party in parties)
         for played in range(tables, games + 1, tables):
             moves += sum(await asyncio.gather(*(hall.play_a_game(family) for family in range(tables))))
             evening.mib_after[played] = hall.room.pss_mib()
-        evening.lost = max(evening.lost, abs(moves - hall.moves_in_the_log()))
+        unanswered = tables * (seconds + busy_seconds * PLAYERS) - len(evening.seconds + evening.busy_seconds)
+        evening.lost = max(unanswered, abs(moves - hall.moves_in_the_log()))
     return evening
 
 
-async def _keep_pace(party: Party, due: float, end: float, evening: Evening) -> None:
+async def _time_all(parties: list[Party], count: int, gap: float) -> list[float]:
+    luck, now = Random(1), perf_counter()
+    timed = (_keep_pace(party, now + luck.uniform(0, gap), count, gap) for party in parties)
+    return [seconds for table in await asyncio.gather(*timed) for seconds in table]
+
+
+async def _keep_pace(party: Party, first: float, count: int, gap: float) -> list[float]:
     """A move is timed from when it was due, or a room that fell behind would just be asked less."""
-    while due < end:
-        await asyncio.sleep(due - perf_counter())
-        try:
+    seconds = []
+    with suppress(TimeoutError):  # the rest count as lost
+        for due in (first + number * gap for number in range(count)):
+            await asyncio.sleep(due - perf_counter())
             await party.settle()
             late = max(0, perf_counter() - due)
-            evening.seconds.append(late + await party.move())
-        except TimeoutError:
-            evening.lost += 1
-            return
-        due += BETWEEN_MOVES
+            seconds.append(late + await party.move())
+    return seconds
 
 
 def findings(tables: int, evening: Evening, embedded: Evening) -> Findings:
@@ -81,7 +89,7 @@ def findings(tables: int, evening: Evening, embedded: Evening) -> Findings:
         (f"MiB after every {tables} games", memory),
     ]
     passed = (
-        figures["p99_ms"] < MOST_P99_MS
+        max(figures["p99_ms"], figures["busy_p99_ms"]) < MOST_P99_MS
         and not (evening.lost or embedded.lost)
         and evening.mib_a_table < MOST_MIB_A_TABLE
         and drift < MOST_DRIFT_MIB
@@ -93,11 +101,16 @@ def _figures(evening: Evening) -> dict[str, float]:
     return {
         "moves": len(evening.seconds),
         **{f"p{rank}_ms": round(1000 * percentile(evening.seconds, rank), 1) for rank in (50, 99)},
+        "busy_p99_ms": round(1000 * percentile(evening.busy_seconds, 99), 1),
+        "busy_moves_a_second": round(evening.busy_moves_a_second),
         "lost": evening.lost,
         "mib_a_table": round(evening.mib_a_table, 2),
     }
 
 
 def _in_words(evening: Evening) -> str:
-    words = "{moves} moves, p50 {p50_ms} ms, p99 {p99_ms} ms, {lost} lost, {mib_a_table} MiB a table"
+    words = (
+        "p50 {p50_ms} ms, p99 {p99_ms} ms; busy: p99 {busy_p99_ms} ms, {busy_moves_a_second} moves a second; "
+        "{lost} lost, {mib_a_table} MiB a table"
+    )
     return words.format_map(_figures(evening))

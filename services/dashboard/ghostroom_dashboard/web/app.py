@@ -4,6 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 
 from ghostroom_dashboard.dashboard import Dashboard
@@ -17,8 +18,10 @@ STATIC = Path(__file__).parent.parent / "static"
 
 
 def serve_files(app: FastAPI) -> None:
-    app.mount("/static", StaticFiles(directory=STATIC))
-    app.mount("/fonts", StaticFiles(packages=[("font_fredoka_one", "files")]))
+    """Only these are compressed: the length of a compressed page can give away a secret in it."""
+    fonts = StaticFiles(packages=[("font_fredoka_one", "files")])
+    for path, files in (("/static", StaticFiles(directory=STATIC)), ("/fonts", fonts)):
+        app.mount(path, GZipMiddleware(files, compresslevel=6))
 
 
 def create_app(dashboard: Dashboard) -> FastAPI:

@@ -1,0 +1,88 @@
+"""Samples of `ops/bench latency`, `load` and `footprint`. They check what is counted, and never how long it took."""
+
+import asyncio
+
+import pytest
+
+from ghostroom_ops.benchmarks.live import footprint, latency, load
+from ghostroom_ops.benchmarks.live.floor import open_floor
+from ghostroom_ops.benchmarks.live.hall import open_hall
+from ghostroom_ops.benchmarks.live.load import Evening
+from ghostroom_ops.benchmarks.real_room import folder_on_disk
+
+
+@pytest.mark.slow
+def test_every_timed_move_is_in_the_log_and_on_the_disk(mosquitto_program):
+    async def play():
+        async with open_hall("mosquitto", families=1, tables_each=2) as hall:
+            written = hall.room.bytes_written()
+            moves = await hall.time_moves(30, gap=0)
+            logged, written = hall.moves_in_the_log(), hall.room.bytes_written() - written
+            return len(moves), logged, len(await hall.time_touches(8, gap=0)), written
+
+    moves, logged, touches, written = asyncio.run(play())
+
+    assert (moves, logged, touches) == (30, 30, 8)
+    assert written > 0
+
+
+@pytest.mark.slow
+def test_the_floor_carries_every_move(mosquitto_program):
+    async def play():
+        async with open_floor() as floor:
+            return await floor.time_moves(10, gap=0)
+
+    assert len(asyncio.run(play())) == 10
+
+
+@pytest.mark.slow
+def test_tables_that_play_at_once_lose_nothing():
+    evening = asyncio.run(load.evening_on("embedded", tables=3, games=3, seconds=2, busy_seconds=1))
+
+    assert (len(evening.seconds), len(evening.busy_seconds), evening.lost) == (6, 12, 0)
+    assert list(evening.mib_after) == [3]
+
+
+@pytest.mark.slow
+def test_a_room_at_rest_writes_nothing_and_its_play_page_is_light(mosquitto_program):
+    with folder_on_disk() as past:
+        figures = asyncio.run(footprint.footprint_on("mosquitto", past, starts=1, seconds=3))
+
+    assert set(figures) == set(footprint.LABELS)
+    assert figures["idle_written_bytes"] == figures["waiting_written_bytes"] == 0
+    assert figures["page_kb"] < footprint.MOST["page_kb"]
+
+
+@pytest.mark.parametrize(
+    ("move", "touch", "passed"),
+    [
+        ([0.002, 0.006], [0.009], True),
+        ([0.004, 0.004, 0.006], [0.009], False),
+        ([0.002, 0.002, 0.009], [0.009], False),
+        ([0.002, 0.006], [0.011], False),
+    ],
+    ids=["all met", "the median", "the tail", "a touch"],
+)
+def test_latency_passes_only_if_each_target_is_met(move, touch, passed):
+    move = [move[0]] * 60 + move * 20
+    seconds = dict.fromkeys(latency.LABELS, [0.002] * 90 + [0.006] * 10) | {"": move, "touch_": touch * 2}
+
+    assert latency.findings(seconds).passed == passed
+
+
+@pytest.mark.parametrize(
+    "amiss",
+    [
+        {},
+        {"seconds": [0.06] * 2},
+        {"busy_seconds": [0.06] * 2},
+        {"lost": 1},
+        {"mib_a_table": 1.1},
+        {"mib_after": {500: 200, 1000: 203}},
+    ],
+    ids=lambda amiss: next(iter(amiss), "nothing"),
+)
+def test_load_passes_only_if_nothing_is_amiss(amiss):
+    good = {"seconds": [0.01] * 2, "busy_seconds": [0.02] * 2, "mib_after": {500: 200, 1000: 200}}
+
+    assert load.findings(50, Evening(**good | amiss), Evening(**good)).passed == (not amiss)
