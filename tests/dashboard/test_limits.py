@@ -8,7 +8,7 @@ from ghostroom_dashboard.house import limits
 from ghostroom_dashboard.speech.recordings import MOST_BYTES
 from ghostroom_dashboard.speech.speaker import MOST_WAITING
 from ghostroom_dashboard.table.caretaker import ROUND_SECONDS
-from ghostroom_dashboard.table.taps import FROM_PAGE
+from ghostroom_dashboard.table.from_page import FROM_PAGE
 from ghostroom_dashboard.table.viewer import OUTBOX
 from ghostroom_rules import service as rules
 from ghostroom_shared import topics

@@ -10,7 +10,7 @@ from sqlalchemy import text
 
 from ghostroom_dashboard import schema, store
 from ghostroom_dashboard.pin import pin as pin_module
-from ghostroom_dashboard.pin.pin import reset
+from ghostroom_dashboard.pin.codes import reset
 from ghostroom_dashboard.pin.tries import Tries
 from ghostroom_ops.data_folder.stored import database_of
 from ghostroom_shared.contracts.commands import Refused

@@ -6,7 +6,8 @@ import pytest
 
 from ghostroom_dashboard import store
 from ghostroom_dashboard.dashboard import Dashboard
-from ghostroom_dashboard.pin.pin import CODE_FILE, _voucher, reset
+from ghostroom_dashboard.pin.codes import CODE_FILE, reset
+from ghostroom_dashboard.pin.pin import _voucher
 from ghostroom_dashboard.web.visit import COOKIE, VOUCHER_COOKIE, browser_of
 from ghostroom_ops.backups import FolderSafe, is_staged
 from tests.support.backups import first_release, restored, sql, upgraded

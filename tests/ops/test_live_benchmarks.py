@@ -1,4 +1,4 @@
-"""Samples of `ops/bench latency`, `load` and `footprint`. They check what is counted, and never how long it took."""
+"""Samples of `ops/bench latency`, `load` and `footprint`. They check counts, and never a time."""
 
 import asyncio
 

@@ -5,7 +5,7 @@ import httpx
 import pytest
 import segno
 
-from ghostroom_dashboard.pin.pin import CODE_FILE
+from ghostroom_dashboard.pin.codes import CODE_FILE
 from ghostroom_ops.running.welcome import Offer, offer_of, welcome
 from ghostroom_shared.settings import Settings
 from tests.support.backups import first_release

@@ -65,7 +65,7 @@ def doctor(
 
 def pin(data_dir: DataDir = None) -> None:
     """Take away the parent's PIN, and print a one-time code that sets a new one. The room may be running."""
-    from ghostroom_dashboard.pin.pin import reset
+    from ghostroom_dashboard.pin.codes import reset
     from ghostroom_ops.data_folder.stored import database_of
 
     with database_of("dashboard", prepare("ghostroom", data_dir=data_dir).data_dir) as database:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import segno
 
 from ghostroom_dashboard.house.household import Household
-from ghostroom_dashboard.pin.pin import offer_code
+from ghostroom_dashboard.pin.codes import offer_code
 from ghostroom_ops.data_folder.checkup import checked, must_hold_a_room
 from ghostroom_ops.data_folder.databases import store_of
 from ghostroom_shared.network import http_url, is_loopback_url, room_url

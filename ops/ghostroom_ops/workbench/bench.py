@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ghostroom_dashboard.table.taps import Ping
+from ghostroom_dashboard.table.from_page import Ping
 from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_ops.electronics.driver import SimulatedDevice
 from ghostroom_ops.electronics.interpreter import World

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from ghostroom_dashboard.table.taps import Ping
+from ghostroom_dashboard.table.from_page import Ping
 from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus, read

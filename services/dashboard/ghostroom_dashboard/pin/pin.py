@@ -5,28 +5,23 @@ is made on the condition that what was checked is still stored.
 """
 
 import asyncio
-import hashlib
 import hmac
 import re
-import secrets
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, select, update
+from sqlalchemy import ColumnElement, Engine, delete, insert, literal_column, select
 
 from ghostroom_dashboard.house import limits
+from ghostroom_dashboard.pin.codes import CODE_DIGITS, code_file, keep_code, kept_code, offer_code
+from ghostroom_dashboard.pin.hashes import hashed, matches
 from ghostroom_dashboard.pin.tries import FORGIVE, Tries
 from ghostroom_dashboard.schema import admitted, pin
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.disk import DiskTrouble
-from ghostroom_shared.private_files import write_privately
 
-CODE_DIGITS = 8
-CODE_FILE = "one-time-code"  # in the data folder, so that it can be shown again; no backup holds it
 FRESH_SECONDS = 1  # how long a reset from the terminal may go unnoticed at a table
-COST = (2**14, 8, 5)  # scrypt's N, r and p: 16 MiB, which a Raspberry Pi can spare
 
 
 class Stored(NamedTuple):
@@ -62,7 +57,7 @@ class Pin:
             raise Refused("too_late", "No PIN is set.")
         _must_be_a_pin(guess)
         self._tries.spend()
-        is_right = await asyncio.to_thread(_matches, guess, stored)
+        is_right = await asyncio.to_thread(matches, guess, stored)
         try:
             if not (is_right and self._admit(browser, stored, only_if=pin.c.pin_hash == stored)):
                 raise Refused("not_allowed", "That is not the PIN.")
@@ -74,7 +69,7 @@ class Pin:
         stored = self._unset().code_hash
         _must_be_a_pin(new)
         await self._check_code(code, stored)
-        new_hash = await asyncio.to_thread(_hashed, new)
+        new_hash = await asyncio.to_thread(hashed, new)
         if not self._admit(browser, new_hash, only_if=pin.c.code_hash == stored):
             raise _not_the_code()
 
@@ -88,14 +83,14 @@ class Pin:
         with self._database.begin() as connection:
             if connection.execute(FORGIVE.where(pin.c.code_hash == stored)).rowcount:
                 with suppress(OSError):
-                    _keep_code(self._database, code, stored)
+                    keep_code(self._database, code, stored)
         self._tries.forgive(is_stored=True)
         return _voucher(browser, f"{code} {stored}")
 
     def honours(self, browser: str, voucher: str) -> bool:
         """It takes the code itself to make one, since the hash is in every backup."""
         stored = self._recent().code_hash
-        code = _kept_code(self._database, stored) if voucher else None
+        code = kept_code(self._database, stored) if voucher else None
         return bool(code) and hmac.compare_digest(
             voucher.encode(), _voucher(browser, f"{code} {stored}").encode()
         )
@@ -104,7 +99,7 @@ class Pin:
         """The caller vouches that the browser is on the room's own machine, or has shown the code."""
         self._unset()
         _must_be_a_pin(new)
-        if not self._admit(browser, await asyncio.to_thread(_hashed, new), only_if=pin.c.pin_hash.is_(None)):
+        if not self._admit(browser, await asyncio.to_thread(hashed, new), only_if=pin.c.pin_hash.is_(None)):
             raise Refused("too_late", "A PIN is already set.")
 
     def lock(self, browser: str) -> None:
@@ -125,7 +120,7 @@ class Pin:
         if not re.fullmatch(f"[0-9]{{{CODE_DIGITS}}}", code):
             raise Refused("invalid", "The one-time code has eight digits.")
         self._tries.spend()
-        if stored is None or not await asyncio.to_thread(_matches, code, stored):
+        if stored is None or not await asyncio.to_thread(matches, code, stored):
             raise _not_the_code()
         return code
 
@@ -150,58 +145,9 @@ class Pin:
         if still_so.rowcount:
             self._tries.forgive(is_stored=True)
             with suppress(OSError):
-                _code_file(self._database).unlink()
+                code_file(self._database).unlink()
         self.reread()
         return bool(still_so.rowcount)
-
-
-def reset(database: Engine) -> str:
-    """Takes away the PIN, its browsers and any wait. Returns the one-time code that sets the next."""
-    code, code_hash = _new_code()
-    with database.begin() as connection:
-        connection.execute(FORGIVE.values(pin_hash=None, code_hash=code_hash))
-        connection.execute(delete(admitted))
-        with suppress(OSError):  # then it is shown only this once
-            _keep_code(database, code, code_hash)
-    return code
-
-
-def offer_code(database: Engine) -> str | None:
-    """The one-time code, unless a PIN is set. It is the same each time, so no link that was shown is void."""
-    while True:
-        with database.connect() as connection:
-            row = connection.execute(select(pin)).one()
-        if row.pin_hash:
-            return None
-        if kept := _kept_code(database, row.code_hash):
-            return kept
-        code, code_hash = _new_code()
-        unchanged = pin.c.pin_hash.is_(None) & (pin.c.code_hash == row.code_hash)
-        with database.begin() as connection:  # which keeps others waiting until the file agrees with it
-            if connection.execute(update(pin).where(unchanged).values(code_hash=code_hash)).rowcount:
-                _keep_code(database, code, code_hash)
-                return code
-
-
-def _new_code() -> tuple[str, str]:
-    code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
-    return code, _hashed(code)
-
-
-def _code_file(database: Engine) -> Path:
-    return Path(str(database.url.database)).with_name(CODE_FILE)
-
-
-def _keep_code(database: Engine, code: str, code_hash: str | None) -> None:
-    write_privately(_code_file(database), f"{code} {code_hash}")
-
-
-def _kept_code(database: Engine, wanted_hash: str | None) -> str | None:
-    with suppress(FileNotFoundError):
-        code, _, code_hash = _code_file(database).read_text(errors="replace").partition(" ")
-        if code_hash == wanted_hash:
-            return code
-    return None
 
 
 def _voucher(browser: str, key: str) -> str:
@@ -215,16 +161,3 @@ def _not_the_code() -> Refused:
 def _must_be_a_pin(text: str) -> None:
     if not re.fullmatch("[0-9]{4,12}", text):
         raise Refused("invalid", "A PIN has 4 to 12 digits.")
-
-
-def _hashed(secret: str, salt: str | None = None, cost: tuple[int, ...] | None = None) -> str:
-    """With its cost, so that a later release can raise that and still read this."""
-    salt = salt or secrets.token_hex(16)
-    n, r, p = cost or COST
-    digest = hashlib.scrypt(secret.encode(), salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32)
-    return f"scrypt${n}${r}${p}${salt}${digest.hex()}"
-
-
-def _matches(secret: str, stored: str) -> bool:
-    _, *cost, salt, _ = stored.split("$")
-    return secrets.compare_digest(_hashed(secret, salt, tuple(map(int, cost))), stored)

@@ -1,100 +1,38 @@
-"""What a page can send. The dashboard vouches for who is asking; rules decides whether they may."""
+"""Acts on what a page sends. The dashboard vouches for who is asking; rules decides whether they may."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
-from typing import Annotated, Literal
-
-from pydantic import Field
 
 from ghostroom_dashboard.neighbours.errands import Errand, Errands
 from ghostroom_dashboard.players.names import clean_name
 from ghostroom_dashboard.players.newcomers import Newcomers
 from ghostroom_dashboard.players.profiles import Players
 from ghostroom_dashboard.players.wardrobe import Dress, Wardrobe
+from ghostroom_dashboard.table.from_page import (
+    FROM_PAGE,
+    Act,
+    AddBot,
+    AnswerKnock,
+    Claim,
+    Join,
+    Pad,
+    Ping,
+    Rejoin,
+    SoundHere,
+    SoundOnTv,
+    TakeOver,
+    Tap,
+)
 from ghostroom_dashboard.table.screens import Screen, Screens
 from ghostroom_dashboard.table.seat_moves import SeatMoves
 from ghostroom_dashboard.table.seating import KIOSK, Seating
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus, read
 from ghostroom_shared.contracts.commands import Action, Actor, OpenTable, Refused, Reply, SitDown, StartGame
-from ghostroom_shared.contracts.devices import FromScreen
 from ghostroom_shared.contracts.tables import BOTS, Player, TableState
-from ghostroom_shared.contracts.values import Id, Value
 from ghostroom_shared.courier import Courier
 from ghostroom_shared.disk import DiskTrouble
-
-
-class Act(Value):
-    kind: Literal["act"]
-    action: Action
-    player: Id | None = None
-
-
-class Join(Value):
-    kind: Literal["join"]
-    name: str
-    guest: bool = False
-
-
-class Rejoin(Value):
-    kind: Literal["rejoin"]
-    player: Id
-
-
-class AddBot(Value):
-    kind: Literal["add_bot"]
-
-
-class Claim(Value):
-    kind: Literal["claim", "release", "knock"]
-    player: Id
-
-
-class AnswerKnock(Value):
-    kind: Literal["answer_knock"]
-    player: Id
-    number: int
-    let_in: bool
-
-
-class SoundHere(Value):
-    kind: Literal["sound_here"]
-
-
-class SoundOnTv(Value):
-    kind: Literal["sound_on_tv"]
-
-
-class TakeOver(Value):
-    kind: Literal["take_over"]
-
-
-class Pad(Value):
-    kind: Literal["pad"]
-    message: FromScreen
-
-
-class Ping(Value):
-    kind: Literal["ping"]
-
-
-Tap = Annotated[
-    Act
-    | Join
-    | Rejoin
-    | AddBot
-    | Claim
-    | AnswerKnock
-    | Dress
-    | SoundHere
-    | SoundOnTv
-    | TakeOver
-    | Pad
-    | Ping,
-    Field(discriminator="kind"),
-]
-FROM_PAGE = topics.Topic[Tap]("a page's socket", Tap)
 
 
 class Taps:

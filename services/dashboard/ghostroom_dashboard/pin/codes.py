@@ -1,0 +1,64 @@
+"""The one-time code, with which a PIN is set from another machine."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import Engine, delete, select, update
+
+from ghostroom_dashboard.pin.hashes import hashed
+from ghostroom_dashboard.pin.tries import FORGIVE
+from ghostroom_dashboard.schema import admitted, pin
+from ghostroom_shared.private_files import write_privately
+
+CODE_DIGITS = 8
+CODE_FILE = "one-time-code"  # in the data folder, so that it can be shown again; no backup holds it
+
+
+def reset(database: Engine) -> str:
+    """Takes away the PIN, its browsers and any wait. Returns the one-time code that sets the next."""
+    code, code_hash = _new_code()
+    with database.begin() as connection:
+        connection.execute(FORGIVE.values(pin_hash=None, code_hash=code_hash))
+        connection.execute(delete(admitted))
+        with suppress(OSError):  # then it is shown only this once
+            keep_code(database, code, code_hash)
+    return code
+
+
+def offer_code(database: Engine) -> str | None:
+    """The one-time code, unless a PIN is set. It is the same each time, so no link that was shown is void."""
+    while True:
+        with database.connect() as connection:
+            row = connection.execute(select(pin)).one()
+        if row.pin_hash:
+            return None
+        if kept := kept_code(database, row.code_hash):
+            return kept
+        code, code_hash = _new_code()
+        unchanged = pin.c.pin_hash.is_(None) & (pin.c.code_hash == row.code_hash)
+        with database.begin() as connection:  # which keeps others waiting until the file agrees with it
+            if connection.execute(update(pin).where(unchanged).values(code_hash=code_hash)).rowcount:
+                keep_code(database, code, code_hash)
+                return code
+
+
+def _new_code() -> tuple[str, str]:
+    code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
+    return code, hashed(code)
+
+
+def code_file(database: Engine) -> Path:
+    return Path(str(database.url.database)).with_name(CODE_FILE)
+
+
+def keep_code(database: Engine, code: str, code_hash: str | None) -> None:
+    write_privately(code_file(database), f"{code} {code_hash}")
+
+
+def kept_code(database: Engine, wanted_hash: str | None) -> str | None:
+    with suppress(FileNotFoundError):
+        code, _, code_hash = code_file(database).read_text(errors="replace").partition(" ")
+        if code_hash == wanted_hash:
+            return code
+    return None
