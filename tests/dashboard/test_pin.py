@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import text
 
 from ghostroom_dashboard import schema, store
-from ghostroom_dashboard.pin import pin as pin_module
+from ghostroom_dashboard.pin import hashes
 from ghostroom_dashboard.pin.codes import reset
 from ghostroom_dashboard.pin.tries import Tries
 from ghostroom_ops.data_folder.stored import database_of
@@ -63,7 +63,7 @@ def use_up_the_tries(room):
 
 
 def test_outside_the_tests_a_guess_takes_16_mib_five_times_over(room, monkeypatch):
-    monkeypatch.setattr(pin_module, "COST", REAL_PIN_COST)
+    monkeypatch.setattr(hashes, "COST", REAL_PIN_COST)
     assert set_pin(Visitor(room, **OWN_MACHINE)).status_code == 303
     assert room.dashboard.pin.reread().pin_hash.startswith("scrypt$16384$8$5$")
 
@@ -206,7 +206,7 @@ def test_hashes_are_worked_out_off_the_event_loop(room):
     threads = set()
 
     def watch(frame, event, function):
-        if event == "call" and frame.f_code is pin_module._hashed.__code__:
+        if event == "call" and frame.f_code is hashes.hashed.__code__:
             threads.add(threading.current_thread())
 
     threading.setprofile(watch)  # for new threads only

@@ -9,12 +9,12 @@ import pytest
 
 from ghostroom_bridge import store as bridge
 from ghostroom_dashboard import store as dashboard
-from ghostroom_dashboard.pin import pin
+from ghostroom_dashboard.pin import hashes
 from ghostroom_dashboard.web.app import create_app
 from ghostroom_deck import store as deck
 from ghostroom_scoring import store as scoring
 
-REAL_PIN_COST = pin.COST
+REAL_PIN_COST = hashes.COST
 _routes = []
 
 
@@ -45,7 +45,7 @@ def web_app(room):
 def _cheap_pin():
     """A hash names its own cost, so a room in another process reads these too."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pin, "COST", (16, 1, 1))
+        patch.setattr(hashes, "COST", (16, 1, 1))
         yield
 
 
