@@ -7,12 +7,13 @@ from random import Random
 from time import perf_counter
 
 from ghostroom_ops.benchmarks.findings import Findings, percentile
-from ghostroom_ops.benchmarks.live.hall import open_hall
+from ghostroom_ops.benchmarks.live.hall import Hall, open_hall
 from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
 from ghostroom_ops.benchmarks.real_room import Broker
 
 TABLES, SECONDS, GAMES = 50, 60, 1000
 BUSY_SECONDS = 10  # in which every player moves once a second, and not only every table
+GAMES_AT_ONCE = 5  # at full speed, which is enough to keep the room busy
 MOST_P99_MS, MOST_MIB_A_TABLE = 50, 1
 MOST_DRIFT_MIB = 2  # over the second half of the games, by when SQLite's caches are full
 
@@ -51,11 +52,20 @@ async def evening_on(
             evening.mib_a_table = (hall.room.pss_mib() - empty) / tables
         moves += sum(party.moves for party in parties)
         for played in range(tables, games + 1, tables):
-            moves += sum(await asyncio.gather(*(hall.play_a_game(family) for family in range(tables))))
+            moves += await _play_a_game_each(hall, range(tables))
             evening.mib_after[played] = hall.room.pss_mib()
         unanswered = tables * (seconds + busy_seconds * PLAYERS) - len(evening.seconds + evening.busy_seconds)
         evening.lost = max(unanswered, abs(moves - hall.moves_in_the_log()))
     return evening
+
+
+async def _play_a_game_each(hall: Hall, families: range) -> int:
+    waiting = iter(families)
+
+    async def one_after_another() -> int:
+        return sum([await hall.play_a_game(family) for family in waiting])
+
+    return sum(await asyncio.gather(*(one_after_another() for _ in range(GAMES_AT_ONCE))))
 
 
 async def _time_all(parties: list[Party], count: int, gap: float) -> list[float]:
