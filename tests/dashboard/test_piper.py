@@ -17,7 +17,7 @@ from tests.support.ports import free_port
 from tests.support.processes import ghostroom_play, is_alive, until
 from tests.support.speech import engines, loudness, seconds, soon, speaking_room
 
-pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("espeak_ng", "piper")]
+pytestmark = [pytest.mark.anyio, pytest.mark.slow, pytest.mark.usefixtures("espeak_ng", "piper")]
 
 VOICE = "en_US-ljspeech-medium"
 LINE = "Mia, quack like a duck."

@@ -18,7 +18,7 @@ from tests.support.house import PASSWORD, Authority, built_house
 from tests.support.programs import needs
 from tests.support.updates import Attempt, key, release
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 WITH_TLS = Memory("176K")
 

@@ -7,7 +7,7 @@ import pytest
 from ghostroom_ops.benchmarks import journal, power_cuts
 from ghostroom_ops.releases.first_flash import first_flash
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 @pytest.mark.parametrize(("story", "every"), [("update", 170), ("rollback", 11)])

@@ -15,7 +15,7 @@ from ghostroom_ops.electronics.interpreter import World
 from ghostroom_shared.contracts.updates import Fetch, Install, Outcome
 from tests.support.updates import NEW, Attempt, key, release
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 CODES = {name: code for name, code in vars(reasons).items() if name.isupper()}
 

@@ -6,7 +6,7 @@ from ghostroom_firmware import VERSION, reasons
 from ghostroom_ops.electronics.driver import OWN_BUTTON
 from tests.support.updates import NEW, Attempt, release
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 DEADLINE = 120
 SLEEPING = "import time\nwhile True: time.sleep_ms(100)"

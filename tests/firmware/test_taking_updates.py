@@ -11,7 +11,7 @@ from ghostroom_ops.releases.first_flash import first_flash
 from ghostroom_shared.contracts.updates import Fetch, Install
 from tests.support.updates import NEW, Attempt, key, release
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 INSTALLED = ("installed", None)
 HALF_WAY = 40_000

@@ -8,7 +8,7 @@ from ghostroom_ops.electronics.bootloader import PARTITION_BYTES, app_image
 from ghostroom_ops.electronics.interpreter import World
 from tests.support.updates import Attempt, release
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 IMAGE = app_image(100_000)
 INSTALLED = ("installed", None)
