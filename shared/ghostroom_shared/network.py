@@ -2,7 +2,9 @@
 
 import errno
 import socket
+from contextlib import suppress
 from ipaddress import IPv4Address, ip_address
+from random import SystemRandom
 from urllib.parse import urlsplit
 
 import psutil
@@ -12,6 +14,8 @@ from ghostroom_shared.settings import Settings
 
 LOOPBACK = "127.0.0.1"
 DEVICE_PORT_FILE = "device.port"  # in the data folder: the port that devices were told at their set-up
+# Below those that a system gives to outgoing connections, which could take one before its server has started.
+QUIET_PORTS = range(12000, 32768)
 # Containers, virtual machines and VPNs: their addresses look private, but no phone in the house is on them.
 VIRTUAL_INTERFACES = (
     "docker",
@@ -46,8 +50,11 @@ def listen(host: str, port: int, option: str = "--port or GHOSTROOM_PORT") -> so
 
 
 def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as server:
-        return int(server.getsockname()[1])
+    for port in SystemRandom().sample(QUIET_PORTS, 100):
+        with suppress(OSError), socket.socket() as trial:
+            trial.bind((LOOPBACK, port))
+            return port
+    raise Problem("No port is free on this machine.")
 
 
 def is_loopback(host: str) -> bool:
