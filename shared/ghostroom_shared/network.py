@@ -15,7 +15,7 @@ from ghostroom_shared.settings import Settings
 LOOPBACK = "127.0.0.1"
 DEVICE_PORT_FILE = "device.port"  # in the data folder: the port that devices were told at their set-up
 # Below those that a system gives to outgoing connections, which could take one before its server has started.
-QUIET_PORTS = range(12000, 32768)
+QUIET_PORTS = range(10_000, 20_000)
 # Containers, virtual machines and VPNs: their addresses look private, but no phone in the house is on them.
 VIRTUAL_INTERFACES = (
     "docker",
