@@ -5,12 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 
 from ghostroom_ops.brokers.choice import broker_for
 from ghostroom_ops.brokers.device_port import with_saved_port
 from ghostroom_ops.data_folder.checkup import checked
+from ghostroom_ops.data_folder.databases import store_of
 from ghostroom_ops.data_folder.locks import sole_use
-from ghostroom_ops.data_folder.marks import must_know_format
+from ghostroom_ops.data_folder.marks import is_awaited, must_know_format
 from ghostroom_ops.data_folder.spare_room import waits_for_room
 from ghostroom_ops.running.supervisor import GHOSTROOM, supervised
 from ghostroom_ops.running.systemd import take_notifier
@@ -32,8 +34,9 @@ async def open_room(settings: Settings, for_devices: bool = False) -> AsyncItera
     with sole_use(settings.data_dir, "room"):
         for seconds in waits_for_room(settings.data_dir):
             await asyncio.sleep(seconds)
+        # So that a restore or an upgrade is done, and any fault reported, once and not five times.
         with checked(settings.data_dir, *SERVICES, starting=True):
-            pass  # so that a restore or an upgrade is done, and any fault reported, once and not five times
+            _make_new_files(settings.data_dir)
         listen(settings.host, settings.port).close()  # a taken port is reported before any child starts
         if for_devices:
             settings = with_saved_port(settings)
@@ -44,6 +47,14 @@ async def open_room(settings: Settings, for_devices: bool = False) -> AsyncItera
             ):
                 say_open(settings)
                 yield Room(settings, description)
+
+
+def _make_new_files(data_dir: Path) -> None:
+    """Left to themselves, all five services would load Alembic for this, and keep it in memory."""
+    for service in SERVICES:
+        if is_awaited(service, data_dir):
+            with store_of(service, data_dir):
+                pass
 
 
 def status_of(page: str, settings: Settings, seconds: float) -> int:
