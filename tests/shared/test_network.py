@@ -1,9 +1,12 @@
 import socket
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from ghostroom_shared import network
 from ghostroom_shared.network import is_beyond_phones, room_url
 from ghostroom_shared.settings import Settings
 
@@ -45,3 +48,13 @@ def test_a_named_host_or_public_url_wins(interfaces):
     interfaces(wlan0="192.168.1.20")
     assert room_url(Settings(host="::1", port=80)) == "http://[::1]:80"
     assert room_url(Settings(public_url="http://games.home.arpa/")) == "http://games.home.arpa"
+
+
+def test_a_free_port_is_one_that_no_outgoing_connection_is_given():
+    lowest_given = (
+        int(Path("/proc/sys/net/ipv4/ip_local_port_range").read_text().split()[0])
+        if sys.platform == "linux"
+        else 49152
+    )
+
+    assert all(1023 < network.free_port() < lowest_given for _ in range(50))
