@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import resource
 import shutil
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -14,6 +13,7 @@ from ghostroom_dashboard.speech import address_of, espeak
 from ghostroom_dashboard.speech.children import NICENESS
 from ghostroom_dashboard.speech.recordings import Recordings
 from ghostroom_dashboard.speech.speaker import MOST_WAITING
+from tests.support.disk import full_disk
 from tests.support.speech import engines, loudness, seconds, soon, speaking_room
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("espeak_ng")]
@@ -165,12 +165,8 @@ async def test_a_recording_cut_short_by_a_power_cut_is_made_again(room, tmp_path
 
 async def test_a_disk_that_fills_up_is_left_with_no_half_recording(tmp_path):
     wav = await espeak.speak("Mia", "en")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, before[1]))
-    try:
+    with full_disk(room_for=4096):
         Recordings(tmp_path).keep("Mia", "en", "a voice", wav)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
     assert list(tmp_path.iterdir()) == []
 
 

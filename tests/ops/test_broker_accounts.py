@@ -1,8 +1,7 @@
 """The services' accounts, on the real brokers as a room starts them."""
 
-import resource
 import socket
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import product
 
 import pytest
@@ -15,6 +14,7 @@ from ghostroom_shared.passwords import FOLDER, password_of
 from ghostroom_shared.private_files import write_privately
 from ghostroom_shared.rights import RIGHTS, TOOLS
 from ghostroom_shared.settings import Settings
+from tests.support.disk import full_disk
 from tests.support.logins import gets_in, login
 from tests.support.ports import free_port
 from tests.support.processes import running, until
@@ -41,16 +41,6 @@ def as_(tmp_path, mosquitto_program):
     with running(mosquitto_command(mosquitto_program, tmp_path, port)):
         until(lambda: is_listening(port))
         yield as_
-
-
-@contextmanager
-def nothing_can_be_written():
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.mark.anyio
@@ -136,7 +126,7 @@ def test_a_restart_keeps_the_passwords_and_needs_no_room_on_the_disk(tmp_path, m
     mosquitto_command(mosquitto_program, tmp_path, port, for_devices)
     password = password_of(tmp_path, "rules")
     (tmp_path / FOLDER / "accounts.json").unlink()
-    with nothing_can_be_written():
+    with full_disk():
         command = mosquitto_command(mosquitto_program, tmp_path, port, for_devices)
     with running(command):
         until(lambda: gets_in(port, "rules", password))
@@ -145,7 +135,7 @@ def test_a_restart_keeps_the_passwords_and_needs_no_room_on_the_disk(tmp_path, m
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
     file = tmp_path / "note"
     write_privately(file, "old")
-    with pytest.raises(OSError, match="note"), nothing_can_be_written():
+    with pytest.raises(OSError, match="note"), full_disk():
         write_privately(file, "new")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 

@@ -2,20 +2,23 @@
 
 import resource
 import sqlite3
+import sys
 from contextlib import closing, contextmanager
+from unittest.mock import patch
 
 from sqlalchemy import event
 
 
 @contextmanager
-def full_disk():
-    """The kernel refuses this process every write to a file."""
+def full_disk(room_for=0):
+    """The kernel refuses this process every write past that many bytes of a file."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    with patch.object(sys, "dont_write_bytecode", True):  # Python would keep half of a file
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room_for, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 @contextmanager
