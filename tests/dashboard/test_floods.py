@@ -68,7 +68,7 @@ async def status_of(reader):
 async def rest_of(reader):
     """How many bytes come before the room hangs up."""
     count = 0
-    with suppress(ConnectionResetError):
+    with suppress(ConnectionResetError, BrokenPipeError):  # the latter if it did so as this end wrote
         while part := await asyncio.wait_for(reader.read(2**20), 30):
             count += len(part)
     return count

@@ -203,6 +203,8 @@ def test_another_writer_cannot_get_between_the_decks_reading_and_its_writing(sto
             except sqlite3.OperationalError:
                 pass
 
+    event.listen(store.database, "begin", lambda connection: try_to_write(connection, None, "BEGIN"))
+
     ask(Write(pack="Ours", draft=CLOUD))
     game = GameView(id="game", playing=(), scores=(), rounds=0, ending=None, pausing=False, board=None)
     entry = Entry(position=1, at="2026-01-31T18:00:00Z", table="t", game=game, facts=(CardSeen(card="card"),))
