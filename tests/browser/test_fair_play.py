@@ -117,20 +117,6 @@ def is_vote(message):
     return message.get("action", {}).get("answer", {}).get("kind") == "voted"
 
 
-def gather_votes(wifi, count):
-    """Holds votes back until there are that many, and gives them to the room in one instant."""
-    held, all_in = [], asyncio.Event()
-
-    async def hold(message):
-        if is_vote(message):
-            held.append(message)
-            if len(held) == count:
-                all_in.set()
-            await all_in.wait()
-
-    wifi.hold = hold
-
-
 def table_of_eight(house, wifi, names):
     """Those names have phones, and the rest play on the TV."""
     tv = house.host(FINGER, CALM)
@@ -151,7 +137,7 @@ def test_eight_votes_in_one_instant_all_count(house, wifi):
         button(tv, "Dare").click()
     told = [notices(phone) for _, phones in tables for phone in phones.values()]
 
-    gather_votes(wifi, 8)
+    wifi.gather(is_vote, 8)
     for (_, phones), vote in zip(tables, ("Yes", "Not quite"), strict=True):
         for phone in phones.values():
             button(phone, vote).tap()
@@ -175,7 +161,7 @@ def test_a_four_to_three_split_counts_each_voter_once_and_the_performer_never(ho
     own = json.loads(button(performer, "No, thanks").get_attribute("data-tap"))
     own["action"]["answer"] = {"kind": "voted", "done": True}
     button(performer, "No, thanks").evaluate("(button, tap) => button.dataset.tap = tap", json.dumps(own))
-    gather_votes(wifi, 7)
+    wifi.gather(is_vote, 8)
     button(performer, "No, thanks").tap()
     for phone, vote in zip(six, ["Yes", "Not quite"] * 3, strict=True):
         if phone is six[-1]:

@@ -19,12 +19,16 @@ class Line:
     is_dead: bool  # carries nothing more, and tells neither end
     frames: Protocol | None = None  # once it is a WebSocket
 
-    def messages_in(self, data):
+    def parts_of(self, data):
+        """What the phone sent, each part with the message that it carries, if any."""
         if self.frames is None:
             self.frames = Protocol(Side.SERVER) if data.startswith(b"GET /ws/") else None
-            return []
+            return [(data, None)]
         self.frames.receive_data(data)
-        return [json.loads(each.data) for each in self.frames.events_received() if each.opcode is Opcode.TEXT]
+        return [
+            (each.serialize(mask=True), json.loads(each.data) if each.opcode is Opcode.TEXT else None)
+            for each in self.frames.events_received()
+        ]
 
 
 class Wifi:
@@ -39,6 +43,14 @@ class Wifi:
         self._is_up = asyncio.Event()
         self._is_up.set()
         self._refuses = False
+        self.gather(lambda message: False, 0)
+
+    def gather(self, is_wanted, count):
+        """Sets such messages aside until there are that many, and gives them to the room in one instant.
+
+        Pings go past them, or a page would take its silent socket for dead and miss the answer.
+        """
+        self._is_wanted, self._count, self._aside = is_wanted, count, []
 
     def lose(self):
         """Open lines keep what is sent and deliver it afterwards, as TCP does. New ones get nowhere."""
@@ -77,28 +89,38 @@ class Wifi:
         try:
             with suppress(asyncio.CancelledError):
                 await asyncio.gather(
-                    self._carry(line, from_phone, to_room, line.messages_in),
-                    self._carry(line, from_room, to_phone, lambda _: []),
+                    self._carry(line, from_phone, to_room, line.parts_of),
+                    self._carry(line, from_room, to_phone, lambda data: [(data, None)]),
                 )
         finally:
             self._lines.remove(line)
             to_phone.close()
             to_room.close()
 
-    async def _carry(self, line, reader, writer, messages_in):
+    async def _carry(self, line, reader, writer, parts_of):
         with suppress(ConnectionError):
             while data := await reader.read(1 << 16):
                 await self._is_up.wait()
                 if line.is_dead:
                     continue
-                messages = messages_in(data)
-                for message in messages:
-                    await self.hold(message)
-                self.delivered += messages
-                writer.write(data)
+                for part, message in parts_of(data):
+                    if message is None:
+                        writer.write(part)
+                    else:
+                        await self.hold(message)
+                        self._pass_on(message, part, writer)
         await self._is_up.wait()
         if not line.is_dead:
             writer.close()
+
+    def _pass_on(self, message, part, writer):
+        due = [(message, part, writer)]
+        if self._is_wanted(message) and len(self._aside) < self._count:
+            self._aside += due
+            due = self._aside if len(self._aside) == self._count else []
+        for message, part, writer in due:
+            self.delivered.append(message)
+            writer.write(part)
 
 
 @contextmanager
