@@ -30,7 +30,7 @@ from tests.support.pages import (
 from tests.support.processes import exported, until
 from tests.support.wifi import wifi_to
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 
 NAMES = ["Mia", "Opa", "Sam", "Kim", "Ada", "Ben", "Eva", "Leo"]
 
@@ -87,7 +87,9 @@ def stage_a_race(wifi, mia, opa, card):
     return contested if is_fresh else None
 
 
-def test_a_touch_made_30_ms_earlier_but_delivered_200_ms_later_wins(house, open_room, wifi):
+def play_a_race(house, room, wifi):
+    """At a new table. Its rounds, the contested friend's touches in the last, and what the TV showed."""
+    earlier = {each["id"] for each in exported(room.data_dir)}
     tv = house.host(GRAB, CALM)
     phones = [house.phone(tv, name, PHONE | CALM, wifi) for name in ("Mia", "Opa")]
     button(tv, "20 s").click()
@@ -101,16 +103,25 @@ def test_a_touch_made_30_ms_earlier_but_delivered_200_ms_later_wins(house, open_
         wait_for_the_glance(tv, *phones)
     wait_for_the_glance(tv)
     end_the_game(tv)
+    shown = photos()
+    house.close()
+    (record,) = until(lambda: [each for each in exported(room.data_dir) if each["id"] not in earlier])
+    rounds = record["rounds"]
+    return rounds, [each for each in rounds[-1]["touches"] if each["friend"] == contested], shown
 
-    (record,) = until(lambda: [each for each in exported(open_room.data_dir) if each["game"] == "grab"])
-    race = record["rounds"][-1]
-    first, second = [each for each in race["touches"] if each["friend"] == contested]
+
+def test_a_touch_made_30_ms_earlier_but_delivered_200_ms_later_wins(house, open_room, wifi):
+    for _ in range(4):  # a machine that starves its browsers leaves their clocks too vague to tell 30 ms
+        rounds, (first, second), photos = play_a_race(house, open_room, wifi)
+        if first["error_ms"] + second["error_ms"] < 30:
+            break
+
     assert [(each["seat"], each["input"]) for each in (first, second)] == [(0, "touch"), (1, "touch")]
-    assert race["scores"][0] == 1 + (record["rounds"][-2]["scores"][0] if len(record["rounds"]) > 1 else 0)
+    assert rounds[-1]["scores"][0] == 1 + (rounds[-2]["scores"][0] if len(rounds) > 1 else 0)
     margin = second["ms"] - first["ms"]
     assert margin == pytest.approx(30, abs=first["error_ms"] + second["error_ms"] + 1)
-    assert "Photo finish!" in photos()[-1]
-    assert f"Mia beat Opa by {round(margin)} ms." in photos()[-1]
+    assert "Photo finish!" in photos[-1]
+    assert f"Mia beat Opa by {round(margin)} ms." in photos[-1]
 
 
 def is_vote(message):

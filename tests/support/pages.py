@@ -68,8 +68,8 @@ class House:
         return phone
 
     def close(self):
-        for context in self._contexts:
-            context.close()
+        while self._contexts:
+            self._contexts.pop().close()
 
 
 def button(page, name):
