@@ -43,15 +43,18 @@ PLACES = """[...document.querySelectorAll("[data-friend]")].map((button) => {
   const { x, y, width, height } = button.getBoundingClientRect();
   return [(x + width / 2).toFixed(1), (y + height / 2).toFixed(1), button.offsetWidth, button.offsetHeight];
 })"""
-# The page presses all its right buttons itself, since a slow test would miss the photo finish.
+# The page presses all its right buttons at one instant, which makes a photo finish however slow the test is.
+# The host takes a person's time to react, since a timer may turn the card a little before the flip.
 GRAB_ONCE = """([colours, when]) => new MutationObserver((_, observer) => {
   if (!document.querySelector(".flipped .racing .front .friend") || !document.querySelector(when)) return;
   observer.disconnect();
-  for (const button of document.querySelectorAll("[data-friend]")) {
-    const { friend } = button.dataset;
-    if (!document.querySelector(`.front [aria-label="${colours[friend]} ${friend}"]`)) continue;
-    button.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
-  }
+  const isRight = ({ dataset: { friend } }) =>
+    document.querySelector(`.front [aria-label="${colours[friend]} ${friend}"]`);
+  const buttons = [...document.querySelectorAll("[data-friend]")].filter(isRight);
+  setTimeout(() => {
+    const presses = buttons.map((button) => [button, new PointerEvent("pointerdown", { bubbles: true })]);
+    for (const [button, press] of presses) button.dispatchEvent(press);
+  }, when === "body" ? 250 : 0);
 }).observe(document, { subtree: true, childList: true, attributes: true })"""
 
 
