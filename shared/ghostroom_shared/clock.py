@@ -32,8 +32,16 @@ class LoopClock:
 
 
 def every(clock: Clock, seconds: float, callback: Callable[[], None]) -> None:
+    """After its first beat a rhythm falls in with the clock's multiples of `seconds`.
+
+    All of a machine's processes read the same clock, so an idle room wakes once a second and not for each
+    rhythm in turn, which halves its work.
+    """
+
     def beat() -> None:
-        clock.after(seconds, beat)  # first, so that a failing callback does not end the rhythm
+        rest = -clock.now() % seconds
+        # First, so that a failing callback does not end the rhythm. A timer may ring a hair early.
+        clock.after(rest if rest > seconds / 100 else rest + seconds, beat)
         callback()
 
     clock.after(seconds, beat)

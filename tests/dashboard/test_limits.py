@@ -9,6 +9,7 @@ from ghostroom_dashboard.speech.recordings import MOST_BYTES
 from ghostroom_dashboard.speech.speaker import MOST_WAITING
 from ghostroom_dashboard.table.caretaker import ROUND_SECONDS
 from ghostroom_dashboard.table.from_page import FROM_PAGE
+from ghostroom_dashboard.table.seating import Seating
 from ghostroom_dashboard.table.viewer import OUTBOX
 from ghostroom_rules import service as rules
 from ghostroom_shared import topics
@@ -40,6 +41,12 @@ def open_from(room, address, browser):
     return table
 
 
+def hosted(room):
+    stored = Seating(room.dashboard._database).hosted
+    assert stored == room.dashboard.seating.hosted
+    return stored
+
+
 class TestTables:
     def test_an_address_gets_only_its_share_however_many_cookies_it_has(self, room):
         tables = [open_from(room, "192.168.1.30", f"cookie {n}") for n in range(limits.TABLES_OF_AN_ADDRESS)]
@@ -62,7 +69,7 @@ class TestTables:
         assert len(room.tables) == 4
         room.wait(LONG - ROUND_SECONDS)
         kept = {page.screen.table for page in (watched, fitted, playing)}
-        assert set(room.tables) == room.dashboard.seating.hosted() == kept
+        assert set(room.tables) == hosted(room) == kept
 
     def test_in_a_full_room_the_shortest_abandoned_game_makes_way(self, room, soon_abandoned, monkeypatch):
         monkeypatch.setattr(limits, "TABLES", 2)
@@ -100,14 +107,14 @@ class TestTables:
     def test_one_that_never_opened_leaves_nothing_behind(self, room, soon_abandoned):
         room.dashboard.open_table("host", "chess", lambda _: None)
         room.wait(0)
-        assert room.dashboard.seating.hosted() == set()
+        assert hosted(room) == set()
         room.kill("rules")
         unanswered = open_from(room, None, "host")
         room.wait(15)
         room.start("rules")
-        assert room.dashboard.seating.hosted() == {unanswered}
+        assert hosted(room) == {unanswered}
         room.wait(LONG)
-        assert room.dashboard.seating.hosted() == set()
+        assert hosted(room) == set()
 
     def test_a_made_up_one_is_not_remembered(self, room):
         page = OpenPage(room, "made-up", "stranger")

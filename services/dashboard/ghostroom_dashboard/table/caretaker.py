@@ -71,7 +71,7 @@ class Caretaker:
             return
         watched, now = {table.id for table in self._screens.watched()}, self._clock.now()
         self._alone_since = {
-            table: self._alone_since.get(table, now) for table in self._seating.hosted() - watched
+            table: self._alone_since.get(table, now) for table in self._seating.hosted - watched
         }
         for table in self._long_alone():
             if table not in self._tables.states:

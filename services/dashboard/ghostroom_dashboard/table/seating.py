@@ -37,6 +37,9 @@ class Seating:
         self._database = database
         self._has_pin = has_pin
         self._known: dict[str, Holders] = {}
+        # Kept here for the caretaker's rounds, since even a read can write to the journal's index.
+        with database.connect() as connection:
+            self.hosted = set(connection.scalars(select(hosts.c.table_id)))
 
     def at(self, table: str) -> Holders:
         """Nobody's, if the file is damaged there, so that the table's screens can still say so."""
@@ -51,10 +54,6 @@ class Seating:
         """One that has the PIN has the host's say, but not the host's seats."""
         return self.at(table).host == browser or self._has_pin(browser)
 
-    def hosted(self) -> set[str]:
-        with self._database.connect() as connection:
-            return set(connection.scalars(select(hosts.c.table_id)))
-
     def new_table(self, host: str) -> str:
         while True:
             table = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
@@ -62,6 +61,7 @@ class Seating:
                 if connection.execute(
                     insert(hosts).prefix_with("OR IGNORE").values(table_id=table, browser=host)
                 ).rowcount:
+                    self.hosted.add(table)
                     return table
 
     def appoint(self, table: str, host: str) -> None:
@@ -82,4 +82,5 @@ class Seating:
         with suppress(DiskTrouble), self._database.begin() as connection:
             connection.execute(delete(claims).where(claims.c.table_id == table))
             connection.execute(delete(hosts).where(hosts.c.table_id == table))
+        self.hosted.discard(table)
         self._known.pop(table, None)

@@ -2,7 +2,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -22,6 +22,17 @@ BACKLOG = 256
 
 
 class WebServer(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.closing = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        """Renews the `Date` header. Uvicorn's own loop would wake an idle room ten times a second."""
+        while not self.closing.is_set():
+            await self.on_tick(0)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.closing.wait(), 1)
+
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         """They belong to the process, which has more to stop than this."""
         return nullcontext()
@@ -87,6 +98,6 @@ async def serving(app: FastAPI, door: socket.socket) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        server.should_exit = True
+        server.closing.set()
         await running
         log.removeFilter(sparing)
