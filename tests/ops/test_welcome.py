@@ -6,7 +6,8 @@ import pytest
 import segno
 
 from ghostroom_dashboard.pin.codes import CODE_FILE
-from ghostroom_ops.running.welcome import Offer, offer_of, welcome
+from ghostroom_ops.running.preparation import offer_of
+from ghostroom_ops.running.welcome import Offer, welcome
 from ghostroom_shared.settings import Settings
 from tests.support.backups import first_release
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, one_time_code

@@ -6,8 +6,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from ghostroom_ops.brokers.device_port import check_device_port
-from ghostroom_ops.brokers.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, mosquitto_command
+from ghostroom_ops.brokers.mosquitto import INSTALL_MOSQUITTO, find_mosquitto, find_plugin, mosquitto_command
 from ghostroom_ops.data_folder.ports import OPEN_FILE, port_in
 from ghostroom_ops.running.supervisor import GHOSTROOM, supervised
 from ghostroom_shared.broker_address import OWN_BROKERS
@@ -105,6 +104,26 @@ async def _at_the_house(settings: Settings) -> AsyncIterator[str]:
         with suppress(OSError):  # a full disk keeps no room shut
             write_privately(note, address)
         yield f"the one at {address}, under {broker.prefix}/"
+
+
+def must_have_a_broker_for_devices(settings: Settings) -> None:
+    find_plugin(None if settings.broker == "embedded" else find_mosquitto())
+
+
+def check_device_port(settings: Settings, port: int | None) -> None:
+    if not port:
+        raise Problem("No port is saved for them; name theirs with --device-port.")
+    if settings.broker not in OWN_BROKERS:
+        raise Problem(
+            "Leave out --device-port and GHOSTROOM_DEVICE_PORT: devices connect straight to the broker "
+            "that you named."
+        )
+    must_have_a_broker_for_devices(settings)
+    if port == settings.port:
+        raise Problem(
+            "--device-port and --port must differ, and so must GHOSTROOM_DEVICE_PORT and GHOSTROOM_PORT."
+        )
+    listen(settings.host, port, "--device-port or GHOSTROOM_DEVICE_PORT").close()
 
 
 def out_of_the_rooms_way(settings: Settings) -> Settings:

@@ -8,12 +8,12 @@ from pathlib import Path
 from ghostroom_bridge.devices.accounts import Accounts
 from ghostroom_bridge.store import Store
 from ghostroom_ops.backups import is_staged
-from ghostroom_ops.brokers.mosquitto import find_mosquitto, find_plugin
+from ghostroom_ops.brokers.choice import check_device_port
 from ghostroom_ops.data_folder.checkup import checked
 from ghostroom_ops.data_folder.databases import file_of, store_of
 from ghostroom_ops.data_folder.ports import port_in
 from ghostroom_shared.broker_address import OWN_BROKERS
-from ghostroom_shared.network import DEVICE_PORT_FILE, listen
+from ghostroom_shared.network import DEVICE_PORT_FILE
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 
@@ -21,26 +21,6 @@ log = logging.getLogger(__name__)
 
 # Not MQTT's own 1883: installing Mosquitto usually starts a broker there.
 CANDIDATES = range(8767, 8867)
-
-
-def must_have_a_broker_for_devices(settings: Settings) -> None:
-    find_plugin(None if settings.broker == "embedded" else find_mosquitto())
-
-
-def check_device_port(settings: Settings, port: int | None) -> None:
-    if not port:
-        raise Problem("No port is saved for them; name theirs with --device-port.")
-    if settings.broker not in OWN_BROKERS:
-        raise Problem(
-            "Leave out --device-port and GHOSTROOM_DEVICE_PORT: devices connect straight to the broker "
-            "that you named."
-        )
-    must_have_a_broker_for_devices(settings)
-    if port == settings.port:
-        raise Problem(
-            "--device-port and --port must differ, and so must GHOSTROOM_DEVICE_PORT and GHOSTROOM_PORT."
-        )
-    listen(settings.host, port, "--device-port or GHOSTROOM_DEVICE_PORT").close()
 
 
 def first_free_port(settings: Settings) -> int:

@@ -76,7 +76,8 @@ def pin(data_dir: DataDir = None) -> None:
 
 def welcome(host: Host = None, port: Port = None, data_dir: DataDir = None) -> None:
     """Print the room's address and, while it has no PIN, the link that sets it up. Safe at any time."""
-    from ghostroom_ops.running.welcome import offer_of, welcome
+    from ghostroom_ops.running.preparation import offer_of
+    from ghostroom_ops.running.welcome import welcome
 
     settings = prepare("ghostroom", host=host, port=port, data_dir=data_dir)
     welcome(settings, offer_of(settings))

@@ -12,7 +12,7 @@ from ghostroom_dashboard.health.folder import survey
 from ghostroom_dashboard.health.home_assistant import of_link
 from ghostroom_dashboard.health.services import broker_silent
 from ghostroom_ops.backups import FolderSafe
-from ghostroom_ops.brokers.device_port import check_device_port
+from ghostroom_ops.brokers.choice import check_device_port
 from ghostroom_ops.brokers.mosquitto import find_mosquitto
 from ghostroom_ops.data_folder.databases import file_of
 from ghostroom_ops.data_folder.locks import is_running

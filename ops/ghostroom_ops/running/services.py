@@ -21,7 +21,7 @@ from ghostroom_shared.settings import Settings
 
 log = logging.getLogger(__name__)
 
-LOOK_SECONDS = 0.25
+LOOK_SECONDS = 1
 
 
 class _Superseded(Problem):
@@ -75,6 +75,7 @@ def serve(name: ServiceName, settings: Settings) -> None:
 async def _say_it_is_up(name: ServiceName, settings: Settings) -> None:
     log.info("Running.")
     if name == "dashboard" and settings.installed_by == "compose":  # where the log is all that a parent sees
-        from ghostroom_ops.running.welcome import offer_if_possible, welcome
+        from ghostroom_ops.running.preparation import offer_if_possible
+        from ghostroom_ops.running.welcome import welcome
 
         welcome(settings, await asyncio.to_thread(offer_if_possible, settings))

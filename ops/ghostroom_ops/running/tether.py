@@ -32,7 +32,7 @@ async def tethered(
         stdout=PIPE if piped else sys.stderr.fileno(),
         stderr=STDOUT if piped else None,
         start_new_session=True,  # Ctrl-C is for the parent, which stops its children in order
-        preexec_fn=_die_with_parent() if by_kernel else None,
+        preexec_fn=die_with_parent() if by_kernel else None,
     )
     watcher = None
     try:
@@ -46,7 +46,7 @@ async def tethered(
             await _stop(watcher)
 
 
-def _die_with_parent() -> Callable[[], None]:
+def die_with_parent() -> Callable[[], None]:
     parent, prctl = os.getpid(), ctypes.CDLL(None).prctl
 
     def in_child() -> None:

@@ -6,31 +6,13 @@ from typing import NamedTuple
 
 import segno
 
-from ghostroom_dashboard.house.household import Household
-from ghostroom_dashboard.pin.codes import offer_code
-from ghostroom_ops.data_folder.checkup import checked, must_hold_a_room
-from ghostroom_ops.data_folder.databases import store_of
 from ghostroom_shared.network import http_url, is_loopback_url, room_url
-from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 
 
 class Offer(NamedTuple):
     code: str | None = None
     is_new: bool = False
-
-
-def offer_of(settings: Settings) -> Offer:
-    must_hold_a_room(settings.data_dir)
-    with checked(settings.data_dir, "dashboard"), store_of("dashboard", settings.data_dir) as store:
-        return Offer(offer_code(store.database), not Household(store.database).notes.is_set_up)
-
-
-def offer_if_possible(settings: Settings) -> Offer:
-    """A room opens on a full disk too, where no code can be stored."""
-    with suppress(Problem, OSError):
-        return offer_of(settings)
-    return Offer()
 
 
 def welcome(settings: Settings, offer: Offer) -> None:

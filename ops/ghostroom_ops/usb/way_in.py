@@ -6,12 +6,8 @@ from ipaddress import IPv4Address
 from pathlib import Path
 
 from ghostroom_bridge.devices.doorkeeper import has_door
-from ghostroom_ops.brokers.choice import ADDRESS_FILE
-from ghostroom_ops.brokers.device_port import (
-    check_device_port,
-    first_free_port,
-    must_have_a_broker_for_devices,
-)
+from ghostroom_ops.brokers.choice import ADDRESS_FILE, check_device_port, must_have_a_broker_for_devices
+from ghostroom_ops.brokers.device_port import first_free_port
 from ghostroom_ops.data_folder.locks import is_running
 from ghostroom_ops.data_folder.ports import OPEN_FILE, port_in
 from ghostroom_ops.usb.house_broker import HouseBroker, way_into_the_house
