@@ -7,8 +7,6 @@ from ipaddress import IPv4Address, ip_address
 from random import SystemRandom
 from urllib.parse import urlsplit
 
-import psutil
-
 from ghostroom_shared.problems import Problem
 from ghostroom_shared.settings import Settings
 
@@ -67,6 +65,8 @@ def is_loopback(host: str) -> bool:
 
 def home_address() -> str | None:
     """Found by listing interfaces. Asking the routing table would mean naming an outside address."""
+    import psutil  # which most of the room's processes can do without
+
     up = {name for name, status in psutil.net_if_stats().items() if status.isup}
     candidates = [
         (name.startswith(VIRTUAL_INTERFACES), not address.is_private, name, str(address))
