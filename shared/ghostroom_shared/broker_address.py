@@ -32,7 +32,7 @@ class BrokerAddress:
         try:
             parts = urlsplit(url)
             port, host = parts.port, parts.hostname or ""
-            host.encode("idna")  # what the resolver would choke on later, on paho's thread
+            host.encode("idna")  # what the resolver would choke on later
         except ValueError:  # its words quote the address, which may hold a password
             raise ValueError(NOT_AN_ADDRESS) from None
         # After a / ? or # in a password, what comes before it would pass for the host and the port.

@@ -6,7 +6,6 @@ Whatever does not fit is dropped, which is safe because everything that matters 
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from threading import Lock
 
 from ghostroom_shared.topics import KIB
 
@@ -30,37 +29,34 @@ class Letter:
 
 
 class Inbox:
-    """For one thread to fill and another to empty. A lane that is not yet full takes a letter of any size."""
+    """A lane that is not yet full takes a letter of any size."""
 
     def __init__(self) -> None:
-        self._lock = Lock()
         self._lanes: dict[str, deque[Letter]] = {}  # only those with letters, in the order of their turns
         self._weights: dict[str, int] = {}
         self._total = 0
 
     def put(self, letter: Letter, lane: str = NEWS) -> bool:
         """False if there is no room for it."""
-        with self._lock:
-            weight = self._weights.get(lane, 0)
-            if lane == NEWS:
-                is_full = weight >= WAITING_IN_ALL
-            else:
-                requests = self._total - self._weights.get(NEWS, 0)
-                is_full = weight >= WAITING_FOR_A_SENDER or requests >= WAITING_IN_ALL
-            if not is_full:
-                self._lanes.setdefault(lane, deque()).append(letter)
-                self._weights[lane] = weight + letter.weight
-                self._total += letter.weight
-            return not is_full
+        weight = self._weights.get(lane, 0)
+        if lane == NEWS:
+            is_full = weight >= WAITING_IN_ALL
+        else:
+            requests = self._total - self._weights.get(NEWS, 0)
+            is_full = weight >= WAITING_FOR_A_SENDER or requests >= WAITING_IN_ALL
+        if not is_full:
+            self._lanes.setdefault(lane, deque()).append(letter)
+            self._weights[lane] = weight + letter.weight
+            self._total += letter.weight
+        return not is_full
 
     def take(self) -> Letter | None:
-        with self._lock:
-            if not self._lanes:
-                return None
-            lane = next(iter(self._lanes))
-            letters, weight = self._lanes.pop(lane), self._weights.pop(lane)
-            letter = letters.popleft()
-            self._total -= letter.weight
-            if letters:
-                self._lanes[lane], self._weights[lane] = letters, weight - letter.weight
-            return letter
+        if not self._lanes:
+            return None
+        lane = next(iter(self._lanes))
+        letters, weight = self._lanes.pop(lane), self._weights.pop(lane)
+        letter = letters.popleft()
+        self._total -= letter.weight
+        if letters:
+            self._lanes[lane], self._weights[lane] = letters, weight - letter.weight
+        return letter

@@ -8,15 +8,14 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from paho.mqtt.client import Client, ConnectFlags, MQTTMessage
+from paho.mqtt.client import MQTTMessage
 from paho.mqtt.matcher import MQTTMatcher
-from paho.mqtt.reasoncodes import ReasonCode
 
 from ghostroom_shared import topics
 from ghostroom_shared.broker_address import BrokerAddress
 from ghostroom_shared.contracts.hardware import model_of
-from ghostroom_shared.dialling import KEEPALIVE_SECONDS, client_for
 from ghostroom_shared.inbox import NEWS, Inbox, Letter, Receive
+from ghostroom_shared.pump import Pump
 from ghostroom_shared.rations import Rate, Ration, SparingLog
 
 log = logging.getLogger(__name__)
@@ -33,7 +32,7 @@ REQUESTS = {
 
 
 class MqttWire:
-    """paho's thread only hands over to the event loop, so no handler can stall or kill it.
+    """What arrives waits in an inbox, so that no handler runs inside paho.
 
     The prefix is swapped here, so the rest of the room knows only the topics of `topics.py`.
     """
@@ -55,27 +54,22 @@ class MqttWire:
         self.away = asyncio.Event()
         self.away.set()
 
-        self._client = client_for(broker, name)
-        self._client.on_connect = self._on_connect
-        self._client.on_message = self._on_message
-        self._client.on_disconnect = self._on_disconnect
+        self._pump = Pump(broker, name, self._on_message, self._greet, self._lost)
 
     def last_will(self, path: str, payload: bytes) -> None:
-        self._client.will_set(self._broker.on_wire(path), payload)
+        self._pump.client.will_set(self._broker.on_wire(path), payload)
 
     def open(self) -> None:
         """Subscribe first: the routes are sent on every connect."""
-        self._client.connect_async(self._broker.host, self._broker.port, KEEPALIVE_SECONDS)
-        self._client.loop_start()
+        self._pump.start([self._broker.on_wire(pattern) for pattern in self._routes])
 
     def close(self) -> None:
         self.connected.clear()
-        self._client.disconnect()
-        self._client.loop_stop()
+        self._pump.stop()
 
     def publish(self, path: str, payload: bytes) -> None:
         if self.connected.is_set():
-            self._client.publish(self._broker.on_wire(path), payload)
+            self._pump.publish(self._broker.on_wire(path), payload)
 
     def subscribe(self, pattern: str, receive: Receive) -> None:
         self._routes.setdefault(pattern, []).append(receive)
@@ -88,19 +82,7 @@ class MqttWire:
     def on_connect(self, callback: Callable[[], None]) -> None:
         self._greeters.append(callback)
 
-    def _on_connect(
-        self, client: Client, _: object, __: ConnectFlags, reason: ReasonCode, ___: object
-    ) -> None:
-        if reason.is_failure:
-            return
-        if self._routes:
-            client.subscribe([(self._broker.on_wire(pattern), 0) for pattern in self._routes])
-        self._loop.call_soon_threadsafe(self._greet)
-
-    def _on_disconnect(self, *_: object) -> None:
-        self._loop.call_soon_threadsafe(self._lost)
-
-    def _on_message(self, _: Client, __: object, message: MQTTMessage) -> None:
+    def _on_message(self, message: MQTTMessage) -> None:
         path = self._broker.in_room(message.topic)
         if message.retain or self._is_flood(path, len(message.payload)):
             return
@@ -111,7 +93,7 @@ class MqttWire:
                     self._log.warning("Dropped a message on %.100r: too many are waiting.", path)
                 elif not self._is_delivering:
                     self._is_delivering = True
-                    self._loop.call_soon_threadsafe(self._deliver)
+                    self._loop.call_soon(self._deliver)
 
     def _is_flood(self, path: str, size: int) -> bool:
         device = topics.FROM_DEVICE.key_in(path)
@@ -125,16 +107,15 @@ class MqttWire:
             return False
         if self._flood_reports.take():
             self._log.warning("%.100r sends more than a device may.", device)
-            self._loop.call_soon_threadsafe(self._on_flood, device)
+            self._loop.call_soon(self._on_flood, device)
         return True
 
     def _deliver(self) -> None:
         """One message in each turn of the loop, so that timers keep time."""
-        self._is_delivering = False  # before looking: what is put from here on either is seen or calls again
-        if letter := self._inbox.take():
-            if not self._is_delivering:
-                self._is_delivering = True
-                self._loop.call_soon(self._deliver)
+        letter = self._inbox.take()
+        self._is_delivering = letter is not None
+        if letter:
+            self._loop.call_soon(self._deliver)
             letter.receive(letter.path, letter.payload)
 
     def _greet(self) -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from contextlib import closing
+import socket
+from contextlib import closing, suppress
 
 import pytest
 
@@ -82,6 +83,11 @@ def test_garbage_cannot_fill_the_log(room, caplog):
     assert len(caplog.messages) == WARNINGS.at_once
 
 
+def unread(wire):
+    with suppress(BlockingIOError):
+        return wire._pump.client.socket().recv(64 * KIB, socket.MSG_PEEK).count(topics.PREFIX.encode())
+
+
 @pytest.mark.anyio
 async def test_a_command_behind_a_flood_is_handled_second(mosquitto_address, caplog):
     broker, handled, done = BrokerAddress.parse(mosquitto_address), [], asyncio.Event()
@@ -102,7 +108,7 @@ async def test_a_command_behind_a_flood_is_handled_second(mosquitto_address, cap
         with login(broker.port) as client:
             for path in [*[loud] * 256, quiet, loud]:
                 client.client.publish(path, "")
-            until(lambda: caplog.messages)  # the loop stands still meanwhile, as a busy service's does
+            until(lambda: unread(wire) == 258)  # the loop stands still meanwhile, as a busy service's does
         while len(handled) < 257:
             await asyncio.sleep(0)
     assert handled == [loud, quiet, *[loud] * 255]

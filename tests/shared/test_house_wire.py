@@ -13,9 +13,10 @@ from ghostroom_shared import claims, patience, process, topics
 from ghostroom_shared.bus import Bus
 from ghostroom_shared.claims import WHOLE_ROOM, Claimant, Taken, prefix_held
 from ghostroom_shared.clock import LoopClock
-from ghostroom_shared.dialling import REFUSED_SECONDS, client_for
+from ghostroom_shared.dialling import REFUSED_SECONDS
 from ghostroom_shared.mqtt import MqttWire
 from ghostroom_shared.process import connected, excuse
+from ghostroom_shared.pump import Pump
 from ghostroom_shared.settings import Settings
 from tests.support.house import built_house, house_broker
 from tests.support.ports import free_port
@@ -61,13 +62,13 @@ async def test_the_largest_messages_pass_whole_and_only_one_thread_touches_the_s
     sent = [luck.randbytes(size) for size in (topics.LARGEST_MESSAGE - 100, 1, 20_000) * 3]
     async with AsyncExitStack() as stack:
         wire, heard = await listening(stack, house.address("attic"), topics.PAGE.path("+"))
-        assert wire._client.socket().getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        threads.clear()  # of the one that dialled
+        assert wire._pump.client.socket().getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
         for payload in sent:
             wire.publish(topics.PAGE.path("me"), payload)
         await until(lambda: len(heard) == len(sent))
     assert heard == [("ghostroom/log/page/me", payload) for payload in sent]
-    assert len(threads) == 1
-    assert threading.current_thread() not in threads
+    assert threads == {threading.current_thread()}
 
 
 async def test_a_last_will_is_under_the_prefix(house):
@@ -77,19 +78,18 @@ async def test_a_last_will_is_under_the_prefix(house):
         wire.last_will(topics.PRESENCE.path("deck"), b"gone")
         wire.open()
         await until(wire.connected.is_set)
-        socket.socket.shutdown(wire._client.socket(), socket.SHUT_RDWR)
+        socket.socket.shutdown(wire._pump.client.socket(), socket.SHUT_RDWR)
         await until(lambda: heard)
     assert heard[0] == ("home/attic/presence/deck", b"gone")
 
 
 async def rests_of(address, monkeypatch):
     """The first twelve, which are not really taken."""
-    rests, client = [], client_for(address, "test")
-    monkeypatch.setattr(client, "_reconnect_wait", lambda: rests.append(client._reconnect_max_delay))
-    client.connect_async(address.host, address.port)
-    client.loop_start()
+    rests, pump = [], Pump(address, "test", print, print, lambda: None)
+    monkeypatch.setattr(pump, "_rest", lambda seconds: asyncio.sleep(0, rests.append(seconds)))
+    pump.start(())
     await until(lambda: len(rests) >= 12)
-    client.loop_stop()
+    pump.stop()
     return rests[:12]
 
 
