@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 # stored the last, so it stays below this. A greater burst would be that much longer in everybody's way.
 DEVICE_RATE = Rate(at_once=400, per_second=200)
 RATIONED_DEVICES = 1000  # far more than have accounts; only on a house's broker can names be made up
+TURN_SECONDS = 0.002
 
 # On a topic with refusals, the key is a sender.
 REQUESTS = {
@@ -111,12 +112,14 @@ class MqttWire:
         return True
 
     def _deliver(self) -> None:
-        """One message in each turn of the loop, so that timers keep time."""
-        letter = self._inbox.take()
-        self._is_delivering = letter is not None
-        if letter:
-            self._loop.call_soon(self._deliver)
+        """For only a little of each turn of the loop, so that timers keep time. A fault ends the turn too."""
+        again, end = self._loop.call_soon(self._deliver), self._loop.time() + TURN_SECONDS
+        while letter := self._inbox.take():
             letter.receive(letter.path, letter.payload)
+            if self._loop.time() > end:
+                return
+        again.cancel()
+        self._is_delivering = False
 
     def _greet(self) -> None:
         if self._was_lost:
