@@ -1,9 +1,14 @@
 """Timers are monotonic. Wall time only labels history: a Raspberry Pi has no clock battery."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from typing import Protocol
+from functools import partial
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+AT_ONCE = 8
 
 
 class Timer(Protocol):
@@ -45,3 +50,16 @@ def every(clock: Clock, seconds: float, callback: Callable[[], None]) -> None:
         callback()
 
     clock.after(seconds, beat)
+
+
+def spread(clock: Clock, seconds: float, things: Iterable[T], deal_with: Callable[[T], None]) -> None:
+    """A few at once, and any more in turn within those seconds, so that no burst holds up a move."""
+    listed = list(things)
+
+    def deal_from(first: int) -> None:
+        for thing in listed[first : first + AT_ONCE]:
+            deal_with(thing)
+
+    for first in range(AT_ONCE, len(listed), AT_ONCE):
+        clock.after(seconds * first / len(listed), partial(deal_from, first))
+    deal_from(0)

@@ -55,7 +55,7 @@ def serve(name: ServiceName, settings: Settings) -> None:
                 # Bots are clients like any pad. They lodge here so that every room has them.
                 await stack.enter_async_context(connected("bots", settings, resident_bots, patient=True))
             await _say_it_is_up(name, settings)
-            gc.freeze()  # what is loaded by now stays, and looking through it again stalls a page or a move
+            _spare_the_collector()
             await forever()
 
     make_writable(settings.data_dir)
@@ -70,6 +70,13 @@ def serve(name: ServiceName, settings: Settings) -> None:
         if name in unsound.faults:
             run(lambda: excuse(name, settings, "damaged"))
         raise
+
+
+def _spare_the_collector() -> None:
+    """A full collection stalls every table. What is loaded by now stays, and little else lives in cycles."""
+    gc.freeze()
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, 10 * old)
 
 
 async def _say_it_is_up(name: ServiceName, settings: Settings) -> None:

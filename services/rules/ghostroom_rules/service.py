@@ -4,7 +4,7 @@ from ghostroom_rules.amendments import amend
 from ghostroom_rules.store import Store
 from ghostroom_rules.table import Moment, apply
 from ghostroom_shared import topics
-from ghostroom_shared.clock import every
+from ghostroom_shared.clock import every, spread
 from ghostroom_shared.contracts.amending import Amend, Amended
 from ghostroom_shared.contracts.amendments import NO_TABLE
 from ghostroom_shared.contracts.commands import Command, Refused, Reply
@@ -31,7 +31,7 @@ class Rules:
         self._bus.subscribe(topics.PULL, self._on_pull)
         self._bus.subscribe(topics.PRESENCE, self._on_presence)
         self._bus.on_connect(self._repeat_states)
-        every(self._clock, REPEAT_SECONDS, self._repeat_states)
+        every(self._clock, REPEAT_SECONDS, self._go_round)
 
     def close(self) -> None:
         self._store.database.dispose()
@@ -80,9 +80,20 @@ class Rules:
             self._repeat_states()
 
     def _repeat_states(self) -> None:
-        for table in self._tables.values():
-            self._bus.publish(topics.TABLE, table.state(self._store.epoch), table.id)
+        for table in self._tables:
+            self._repeat_state(table)
+        self._tell_head()
+
+    def _go_round(self) -> None:
+        spread(self._clock, REPEAT_SECONDS, self._tables, self._repeat_state)
+        self._tell_head()
+
+    def _tell_head(self) -> None:
         self._bus.publish(topics.HEAD, Head(position=self._store.head, tables=tuple(self._tables)))
+
+    def _repeat_state(self, table: str) -> None:
+        if table in self._tables:
+            self._bus.publish(topics.TABLE, self._tables[table].state(self._store.epoch), table)
 
 
 def _mention(entry: Entry) -> None:

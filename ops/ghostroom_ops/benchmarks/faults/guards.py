@@ -75,7 +75,7 @@ GUARDS = {
         "changed", (f"{STORE}.table_before", LOADED, f"{IF_DEALT}.pop('jokers_spent', 0)\n        {LOADED}")
     ),
     "the repetition of states": _guard(
-        ("stuck", "stale screen"), (f"{RULES}._repeat_states", "self._tables.values()", "()")
+        ("stuck", "stale screen"), (f"{RULES}._repeat_state", "table in self._tables", "False")
     ),
     "the courier's repetition": _guard(
         "unanswered",

@@ -11,7 +11,7 @@ from ghostroom_dashboard.table.seating import Seating
 from ghostroom_dashboard.table.viewer import Viewer
 from ghostroom_shared import topics
 from ghostroom_shared.bus import Bus
-from ghostroom_shared.clock import Clock, every
+from ghostroom_shared.clock import Clock, every, spread
 from ghostroom_shared.contracts.commands import Reply
 from ghostroom_shared.contracts.devices import ATTACHMENT_SECONDS, Attachment, Show, ToDevice
 from ghostroom_shared.contracts.presence import Presence
@@ -46,7 +46,11 @@ class Screens:
         bus.subscribe(topics.SHOW, self._on_show)
         bus.subscribe(topics.TO_DEVICE, self._on_order)
         bus.subscribe(topics.PRESENCE, self._on_presence)
-        every(clock, ATTACHMENT_SECONDS, self._repeat_attachments)
+        every(
+            clock,
+            ATTACHMENT_SECONDS,
+            lambda: spread(clock, ATTACHMENT_SECONDS, self._screens, self._attach_again),
+        )
 
     def add(self, screen: Screen) -> None:
         self._screens[screen.id] = screen
@@ -104,17 +108,18 @@ class Screens:
                 screen.attachment = Attachment(table=table.id, seats=seats)
                 self._bus.publish(topics.ATTACHMENT, screen.attachment, screen.id)
 
-    def _repeat_attachments(self) -> None:
-        for screen in self._screens.values():
-            if screen.attachment and screen.table in self.tables.states:
-                self._bus.publish(topics.ATTACHMENT, screen.attachment, screen.id)
-            else:
-                self._refresh(screen)  # it may be known by now that its table is gone
+    def _attach_again(self, device: str) -> None:
+        screen = self._screens.get(device)
+        if screen and screen.attachment and screen.table in self.tables.states:
+            self._bus.publish(topics.ATTACHMENT, screen.attachment, device)
+        elif screen:
+            self._refresh(screen)  # it may be known by now that its table is gone
 
     def _on_presence(self, presence: Presence, service: str) -> None:
         """A bridge that has restarted knows no screen, and may be about to flip a card."""
         if presence.arriving and service == "bridge":
-            self._repeat_attachments()
+            for device in self._screens:
+                self._attach_again(device)
 
     def _on_table(self, table: TableState) -> None:
         if self.show(table) is None:
