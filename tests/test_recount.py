@@ -134,6 +134,7 @@ def fields(schema, schemas, path=()):
         yield path
 
 
+@pytest.mark.slow
 def test_corrections_keep_them_equal_and_so_do_a_restart_and_a_rebuild(room, audit):
     classic = [
         game for game in audit.export() if not game["simulated"] and not game["options"]["house_rules"]

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import PauseGame
 from ghostroom_shared.contracts.prompts import Chosen, Resumed, Spin
@@ -28,6 +30,7 @@ def test_neither_a_restart_nor_a_pause_buys_a_second_draw(room):
     assert drawn == {room.table.game.board["round"]["active"]}
 
 
+@pytest.mark.slow
 def test_d6_every_playing_seat_is_equally_likely(room):
     room.start_bots("finger", mistakes=1, seats=5)
     picks = Counter(each["active"] for each in room.finished_game().rounds)

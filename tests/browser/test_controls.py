@@ -163,6 +163,7 @@ def test_an_open_dialog_and_a_half_typed_name_outlast_comings_and_goings(house):
     expect(seated(tv)).to_have_text(["Opa", "Sam", "Großtante"])
 
 
+@pytest.mark.slow
 def test_deutsch_turns_one_phone_to_german_at_once(house):
     tv = house.host(FINGER, CALM)
     mia, oma = (house.phone(tv, name, PHONE | CALM) for name in ("Mia", "Oma"))

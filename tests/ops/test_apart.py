@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+from signal import SIGINT, SIGKILL
 
 import psutil
 import pytest
 
-from tests.support.processes import running, until
+from tests.support.processes import is_alive, running, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the work is done in place")
 
@@ -16,15 +17,19 @@ def program(work):
         sys.executable,
         "-c",
         f"""
-import asyncio, os, sys, time
+import os, sys, time
 from ghostroom_ops.running.apart import apart
 from ghostroom_shared.problems import Problem
+from ghostroom_shared.process import run
 
 def work():
     {work}
 
+async def main():
+    print(await apart(work), "sqlalchemy" in sys.modules)
+
 try:
-    print(asyncio.run(apart(work)), "sqlite3" in sys.modules)
+    run(main)
 except (Problem, OSError) as error:
     print(type(error).__name__, error)
 """,
@@ -34,7 +39,7 @@ except (Problem, OSError) as error:
 @pytest.mark.parametrize(
     ("work", "outcome"),
     [
-        ("import sqlite3; return 6 * 7", "42 False"),
+        ("import sqlalchemy; return 6 * 7", "42 False"),
         ("raise Problem('Put this right.')", "Problem Put this right."),
         ("open('/dev/null/x')", "NotADirectoryError [Errno 20] Not a directory: '/dev/null/x'"),
         ("os.kill(os.getpid(), 9)", "Problem The start was cut short; try again."),
@@ -44,13 +49,13 @@ def test_only_the_outcome_comes_back(work, outcome):
     assert subprocess.check_output(program(work), text=True, timeout=60).strip() == outcome
 
 
-@pytest.mark.parametrize("signal", [2, 9])
+@pytest.mark.parametrize("signal", [SIGINT, SIGKILL])
 def test_the_child_ends_with_its_parent(signal):
     waiting = program("print(os.getpid(), flush=True); time.sleep(170)")
     with running(waiting, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
         parent.send_signal(signal)
-        until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+        until(lambda: not is_alive(child))
 
 
 def test_the_launcher_needs_no_database_library():

@@ -22,13 +22,13 @@ def anyio_backend():
 
 
 @asynccontextmanager
-async def dialled():
+async def dialled(answer=WELCOME):
     """A pump, its calls as they come in, and what it has told its owner."""
     calls, news, lines = asyncio.Queue(), asyncio.Queue(), []
 
     def pick_up(reader, writer):
         lines.append(writer)
-        writer.write(WELCOME)
+        writer.write(answer)
         calls.put_nowait((reader, writer))
 
     async with asyncio.timeout(PATIENCE_SECONDS), await asyncio.start_server(pick_up, LOOPBACK, 0) as server:
@@ -68,7 +68,7 @@ async def test_last_words_go_out_before_the_goodbye():
 
 
 async def test_one_that_is_stopped_while_it_dials_hangs_up():
-    async with dialled() as (pump, calls, news):
+    async with dialled(answer=b"") as (pump, calls, news):
         await asyncio.sleep(0)
         pump.stop()
         reader, _ = await calls.get()
