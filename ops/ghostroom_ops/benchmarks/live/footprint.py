@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 from pathlib import Path
 from statistics import median
@@ -46,6 +47,7 @@ async def measure() -> Findings:
     with folder_on_disk() as past:
         print("Storing the games…", file=sys.stderr)
         store_years(play_a_year(GAMES_A_YEAR, seed=1), {past: YEARS})
+        os.sync()  # or the first start would wait for the disk to take those
         return findings(
             games_in(past), await footprint_on("mosquitto", past), await footprint_on("embedded", past)
         )
@@ -54,10 +56,12 @@ async def measure() -> Findings:
 async def footprint_on(
     broker: Broker, past: Path, starts: int = STARTS, seconds: float = IDLE_SECONDS
 ) -> Figures:
-    figures = {}
-    with folder_on_disk() as empty:
-        figures["first_ready_s"] = await _seconds_to_ready(empty, broker)
-        figures["ready_s"] = median([await _seconds_to_ready(empty, broker) for _ in range(starts)])
+    firsts, later = [], []
+    for _ in range(starts):
+        with folder_on_disk() as empty:
+            firsts.append(await _seconds_to_ready(empty, broker))
+            later.append(await _seconds_to_ready(empty, broker))
+    figures = {"first_ready_s": median(firsts), "ready_s": median(later)}
     figures["stored_ready_s"] = median([await _seconds_to_ready(past, broker) for _ in range(starts)])
     async with RealRoom(past, broker).opened() as room:
         await asyncio.sleep(SETTLE_SECONDS)
