@@ -1,6 +1,7 @@
 """Work that comes out the same in every test's room, done once in a run or more cheaply."""
 
 import gc
+import os
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from ghostroom_deck import store as deck
 from ghostroom_scoring import store as scoring
 
 REAL_PIN_COST = hashes.COST
+MEMORY, ENOUGH_BYTES = Path("/dev/shm"), 4 * 2**30
 _routes = []
 
 
@@ -47,6 +49,14 @@ def _cheap_pin():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hashes, "COST", (16, 1, 1))
         yield
+
+
+def pytest_configure(config):
+    """A quick run keeps its files in memory, where flushing and deleting cost nothing."""
+    if not config.getoption("--all") and MEMORY.is_dir():
+        memory = os.statvfs(MEMORY)
+        if memory.f_bavail * memory.f_frsize > ENOUGH_BYTES and not memory.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
 
 
 def pytest_collection_finish():
