@@ -17,6 +17,7 @@ from ghostroom_scoring import store as scoring
 
 REAL_PIN_COST = hashes.COST
 MEMORY, ENOUGH_BYTES = Path("/dev/shm"), 4 * 2**30
+TEMPORARY_ROOT = "PYTEST_DEBUG_TEMPROOT"
 _routes = []
 
 
@@ -53,10 +54,13 @@ def _cheap_pin():
 
 def pytest_configure(config):
     """A quick run keeps its files in memory, where flushing and deleting cost nothing."""
-    if not config.getoption("--all") and MEMORY.is_dir():
-        memory = os.statvfs(MEMORY)
-        if memory.f_bavail * memory.f_frsize > ENOUGH_BYTES and not memory.f_flag & os.ST_NOEXEC:
-            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
+    if config.getoption("--all") or TEMPORARY_ROOT in os.environ or not MEMORY.is_dir():
+        return
+    memory = os.statvfs(MEMORY)
+    if memory.f_bavail * memory.f_frsize > ENOUGH_BYTES and not memory.f_flag & os.ST_NOEXEC:
+        root = TemporaryDirectory(dir=MEMORY, ignore_cleanup_errors=True)
+        os.environ[TEMPORARY_ROOT] = root.name
+        config.add_cleanup(root.cleanup)
 
 
 def pytest_collection_finish():
