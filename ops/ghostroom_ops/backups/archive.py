@@ -24,6 +24,7 @@ MANIFEST = "ghostroom.json"
 LARGEST_MANIFEST = 2**16
 LARGEST_DATABASE = 2**36
 CHUNK = 2**20
+HEADER = 30  # the bytes of a zip before its first member's name
 
 
 class Database(Value):
@@ -75,9 +76,14 @@ def pack(manifest: Manifest, folder: Path, file: Path) -> None:
 
 def begins_like_a_backup(file: Path) -> bool:
     """The first member's name stands at a fixed place, even in a file that has been cut short."""
+    return _start_of(file)[HEADER:].startswith(MANIFEST.encode())
+
+
+def _start_of(file: Path) -> bytes:
+    """Nothing, unless it is a zip. A transfer as text can double a header's length, and no more."""
     with file.open("rb") as content:
-        start = content.read(30 + len(MANIFEST))
-    return start.startswith(b"PK") and start.endswith(MANIFEST.encode())
+        start = content.read(2 * HEADER + len(MANIFEST))
+    return start if start.startswith(b"PK") else b""
 
 
 def manifest_of(file: Path) -> Manifest:
@@ -128,10 +134,10 @@ class _Wary(io.BufferedReader):
 def _opened(file: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     if not file.is_file():  # reading a pipe might never end
         raise Refused("not_found", "There is no such file.")
-    is_ours = begins_like_a_backup(file)
+    is_ours = MANIFEST.encode() in _start_of(file)  # all there is to go by, if it does not open
     try:
         with _Wary(io.FileIO(file)) as content, ZipFile(content) as archive:
-            if not (is_ours := is_ours or MANIFEST in archive.namelist()):
+            if not (is_ours := begins_like_a_backup(file) or MANIFEST in archive.namelist()):
                 raise _foreign()
             yield archive, _manifest_in(archive)
     except Flaw as flaw:

@@ -35,6 +35,9 @@ def must_refuse(folder, tmp_path):
         (lambda content: content[:-1], DAMAGED),
         (lambda content: content[:9000] + bytes([content[9000] ^ 1]) + content[9001:], DAMAGED),
         (lambda content: content.replace(b"\n", b"\r\n"), DAMAGED),
+        # Sent as text, with a line's end in the first member's checksum, so that its name moves.
+        (lambda content: (content[:14] + b"\n" + content[15:]).replace(b"\n", b"\r\n"), DAMAGED),
+        (lambda content: (content[:14] + b"\r\n" + content[16:-1]).replace(b"\r\n", b"\n"), DAMAGED),
     ],
 )
 def test_a_file_that_is_cut_short_or_garbled_is_refused(must_refuse, backup, tmp_path, change, saying):
@@ -47,9 +50,10 @@ def test_another_zip_a_pipe_and_a_missing_file_are_refused(must_refuse, tmp_path
     os.mkfifo(file)
     must_refuse(file, "no such file")
     file.unlink()
-    with ZipFile(file, "w") as archive:
-        archive.writestr("holiday.jpg", "sand")
-    must_refuse(file, FOREIGN)
+    for name in ("holiday.jpg", "not-ghostroom.json"):
+        with ZipFile(file, "w") as archive:
+            archive.writestr(name, "sand")
+        must_refuse(file, FOREIGN)
 
 
 def renamed(parts):
