@@ -15,7 +15,9 @@ from ghostroom_rules import service as rules
 from ghostroom_shared import topics
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.inventory import Pair
+from ghostroom_shared.disk import DiskTrouble
 from ghostroom_shared.rations import WARNINGS
+from tests.support.disk import full_disk, pragma
 from tests.support.family import gather, notices, win_a_card
 from tests.support.processes import PROJECT
 from tests.support.screen import OpenPage
@@ -103,6 +105,20 @@ class TestTables:
         assert len(room.tables) == 2
         new = open_from(room, "192.168.1.30", "later")
         assert set(room.tables) == {neighbours.screen.table, new}
+
+    def test_one_that_was_closed_on_a_full_disk_is_cleared_away_later(self, room, soon_abandoned):
+        tv = OpenPage.hosting(room, "grab", "host")
+        with pragma(room.dashboard._database, "query_only=ON"):
+            tv.act("close_table")
+        assert (set(room.tables), hosted(room)) == (set(), {tv.screen.table})
+        leave(tv)
+        room.wait(LONG)
+        assert hosted(room) == set()
+
+    def test_one_that_a_full_disk_kept_from_opening_is_not_looked_after(self, room):
+        with full_disk(), pytest.raises(DiskTrouble):
+            room.dashboard.seating.new_table("host")
+        assert hosted(room) == set()
 
     def test_one_that_never_opened_leaves_nothing_behind(self, room, soon_abandoned):
         room.dashboard.open_table("host", "chess", lambda _: None)

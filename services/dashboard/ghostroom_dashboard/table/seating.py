@@ -58,11 +58,12 @@ class Seating:
         while True:
             table = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
             with self._database.begin() as connection:
-                if connection.execute(
+                is_new = connection.execute(
                     insert(hosts).prefix_with("OR IGNORE").values(table_id=table, browser=host)
-                ).rowcount:
-                    self.hosted.add(table)
-                    return table
+                ).rowcount
+            if is_new:
+                self.hosted.add(table)
+                return table
 
     def appoint(self, table: str, host: str) -> None:
         with self._database.begin() as connection:
@@ -78,9 +79,10 @@ class Seating:
         self._known.pop(table, None)
 
     def forget(self, table: str) -> None:
-        """Rows that a full disk leaves behind only keep the table's code from being used again."""
-        with suppress(DiskTrouble), self._database.begin() as connection:
-            connection.execute(delete(claims).where(claims.c.table_id == table))
-            connection.execute(delete(hosts).where(hosts.c.table_id == table))
-        self.hosted.discard(table)
+        """On a full disk it stays among the `hosted`, so that the caretaker tries again."""
+        with suppress(DiskTrouble):
+            with self._database.begin() as connection:
+                connection.execute(delete(claims).where(claims.c.table_id == table))
+                connection.execute(delete(hosts).where(hosts.c.table_id == table))
+            self.hosted.discard(table)
         self._known.pop(table, None)
