@@ -9,6 +9,7 @@ from ghostroom_ops.benchmarks.live.floor import open_floor
 from ghostroom_ops.benchmarks.live.hall import open_hall
 from ghostroom_ops.benchmarks.live.load import Evening
 from ghostroom_ops.benchmarks.real_room import folder_on_disk
+from ghostroom_shared.contracts.values import SERVICES
 
 
 @pytest.mark.slow
@@ -37,10 +38,12 @@ def test_the_floor_carries_every_move(mosquitto_program):
 
 @pytest.mark.slow
 def test_tables_that_play_at_once_lose_nothing():
-    evening = asyncio.run(load.evening_on("embedded", tables=3, games=3, seconds=2, busy_seconds=1))
+    sample = load.evening_on("embedded", tables=3, games=3, seconds=2, busy_seconds=1, lone_moves=20)
+    evening = asyncio.run(sample)
 
     assert (len(evening.seconds), len(evening.busy_seconds), evening.lost) == (6, 12, 0)
     assert list(evening.mib_after) == [3]
+    assert set(evening.cpu) == set(evening.lone_cpu) == {*SERVICES, "broker", "launcher"}
 
 
 @pytest.mark.slow
@@ -68,6 +71,16 @@ def test_latency_passes_only_if_each_target_is_met(move, touch, passed):
     seconds = dict.fromkeys(latency.LABELS, [0.002] * 90 + [0.006] * 10) | {"": move, "touch_": touch * 2}
 
     assert latency.findings(seconds).passed == passed
+
+
+def test_load_says_what_a_move_costs_each_process():
+    evening = Evening([0.01] * 100, [0.01], mib_after={1000: 200}, lone_moves=10)
+    evening.lone_cpu, evening.cpu = {"rules": 0.04, "dashboard": 0.09}, {"rules": 0.35}
+
+    table = dict(load.findings(50, evening, evening).table)
+
+    assert table["CPU ms for a move by itself"] == "dashboard 9.0, rules 4.0"
+    assert table["CPU ms for a move at 50 tables"] == "rules 3.5"
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,16 @@ class RealRoom:
         return float(sum(process.memory_full_info().pss for process in self.everything()) / 2**20)
 
     def cpu_seconds(self) -> float:
-        """Children that have ended count too."""
-        return sum(sum(process.cpu_times()[:4]) for process in self.everything())
+        return sum(map(_cpu_seconds_of, self.everything()))
+
+    @contextmanager
+    def cpu_counted(self, seconds: dict[str, float]) -> Iterator[None]:
+        """Adds what each process uses meanwhile, under its name."""
+        processes = self.processes()
+        before = {name: _cpu_seconds_of(process) for name, process in processes.items()}
+        yield
+        for name, process in processes.items():
+            seconds[name] = seconds.get(name, 0) + _cpu_seconds_of(process) - before[name]
 
     def bytes_written(self) -> int:
         """To a disk, or to the kernel's cache on their way there."""
@@ -125,6 +133,11 @@ class RealRoom:
         async for line in play.stdout:
             self.said.append(line.decode(errors="replace").rstrip())
         return await play.wait()
+
+
+def _cpu_seconds_of(process: psutil.Process) -> float:
+    """Children that have ended count too."""
+    return sum(process.cpu_times()[:4])
 
 
 def _name_of(child: psutil.Process) -> str | None:

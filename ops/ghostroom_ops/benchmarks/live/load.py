@@ -12,6 +12,7 @@ from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
 from ghostroom_ops.benchmarks.real_room import Broker
 
 TABLES, SECONDS, GAMES = 50, 60, 1000
+LONE_MOVES, LONE_GAP_SECONDS = 400, 0.01  # at one table, to see what a move costs by itself
 BUSY_SECONDS = 10  # in which every player moves once a second, and not only every table
 GAMES_AT_ONCE = 5  # at full speed, which is enough to keep the room busy
 MOST_P99_MS, MOST_MIB_A_TABLE = 50, 1
@@ -25,6 +26,9 @@ class Evening:
     busy_moves_a_second: float = 0
     lost: int = 0
     mib_a_table: float = 0
+    lone_moves: int = LONE_MOVES
+    lone_cpu: dict[str, float] = field(default_factory=dict)  # each process's seconds, for all lone moves
+    cpu: dict[str, float] = field(default_factory=dict)  # and for all the moves of `seconds`
     mib_after: dict[int, float] = field(default_factory=dict)  # so many games, with every table closed
 
 
@@ -38,19 +42,25 @@ async def evening_on(
     games: int = GAMES,
     seconds: int = SECONDS,
     busy_seconds: int = BUSY_SECONDS,
+    lone_moves: int = LONE_MOVES,
 ) -> Evening:
-    evening = Evening()
-    async with open_hall(broker, families=tables, tables_each=2 + games // tables) as hall:
+    evening = Evening(lone_moves=lone_moves)
+    async with open_hall(broker, families=tables, tables_each=3 + games // tables) as hall:
         moves = await hall.play_a_game(0)  # after which the room has loaded whatever any game needs
         empty = hall.room.pss_mib()
         async with AsyncExitStack() as stack:
             parties = [(await stack.enter_async_context(hall.party(family)))[0] for family in range(tables)]
-            evening.seconds = await _time_all(parties, seconds, gap=1)
+            with hall.room.cpu_counted(evening.cpu):
+                evening.seconds = await _time_all(parties, seconds, gap=1)
             began = perf_counter()
             evening.busy_seconds = await _time_all(parties, busy_seconds * PLAYERS, gap=1 / PLAYERS)
             evening.busy_moves_a_second = len(evening.busy_seconds) / (perf_counter() - began)
             evening.mib_a_table = (hall.room.pss_mib() - empty) / tables
         moves += sum(party.moves for party in parties)
+        async with hall.party(0) as (party, _):
+            with hall.room.cpu_counted(evening.lone_cpu):
+                await party.time_moves(lone_moves, LONE_GAP_SECONDS)
+        moves += party.moves
         for played in range(tables, games + 1, tables):
             moves += await _play_a_game_each(hall, range(tables))
             evening.mib_after[played] = hall.room.pss_mib()
@@ -97,6 +107,8 @@ def findings(tables: int, evening: Evening, embedded: Evening) -> Findings:
         (f"{tables} tables on Mosquitto", _in_words(evening)),
         ("on the embedded broker", _in_words(embedded)),
         (f"MiB after every {tables} games", memory),
+        ("CPU ms for a move by itself", _for_each_move(evening.lone_cpu, evening.lone_moves)),
+        (f"CPU ms for a move at {tables} tables", _for_each_move(evening.cpu, len(evening.seconds))),
     ]
     passed = (
         max(figures["p99_ms"], figures["busy_p99_ms"]) < MOST_P99_MS
@@ -116,6 +128,11 @@ def _figures(evening: Evening) -> dict[str, float]:
         "lost": evening.lost,
         "mib_a_table": round(evening.mib_a_table, 2),
     }
+
+
+def _for_each_move(cpu: dict[str, float], moves: int) -> str:
+    busiest_first = sorted(cpu, key=cpu.__getitem__, reverse=True)
+    return ", ".join(f"{name} {1000 * cpu[name] / moves:.1f}" for name in busiest_first)
 
 
 def _in_words(evening: Evening) -> str:
