@@ -29,6 +29,14 @@ def is_over(tv):
     return button(tv, "Play again").is_visible()
 
 
+def ringed(page):
+    """Whose faces among the scores are marked as this screen's own."""
+    expect(page.locator(".scores > *")).to_have_count(2)
+    return page.locator(".scores > *").evaluate_all("""scores => scores
+      .filter(score => getComputedStyle(score.querySelector('.face')).outlineStyle === 'solid')
+      .map(score => score.querySelector('bdi').textContent)""")
+
+
 def spin(tv, phones):
     """The active player's phone, then the other."""
     button(phones["Mia"], "Spin the Hand").tap()
@@ -44,6 +52,8 @@ def test_finger_from_the_first_tap_to_the_history_after_a_restart(chromium, tmp_
         assert tv.evaluate("isSecureContext") is False
         phones = {name: house.phone(tv, name) for name in ("Mia", "Дедушка")}
         button(tv, "Start the game").click()
+        expect(button(phones["Mia"], "Spin the Hand")).to_be_visible()
+        assert [ringed(page) for page in (tv, *phones.values())] == [[], ["Mia"], ["Дедушка"]]
 
         active, other = spin(tv, phones)
         active.locator("summary").tap()
