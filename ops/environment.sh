@@ -1,7 +1,8 @@
-# Sourced by ops/play, ops/device-setup and ops/test: makes .venv and keeps it at the pinned versions.
+# Sourced by the other scripts: makes .venv and keeps it at the pinned versions.
 # shellcheck shell=sh
 
 venv=$root/.venv
+unset PYTHONDONTWRITEBYTECODE # or every process that is started compiles the whole project
 
 find_python() {
     for python in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11; do

@@ -31,8 +31,14 @@ async def apart(work: Callable[[], T]) -> T:
     child = multiprocessing.get_context("fork").Process(target=in_child)
     with theirs:
         child.start()
+
+    def receive() -> T | Exception:
+        with ours:  # closed by its reader, who outlasts a cancelled wait
+            received: T | Exception = ours.recv()
+        return received
+
     try:
-        outcome: T | Exception = await asyncio.to_thread(ours.recv)
+        outcome = await asyncio.to_thread(receive)
     except EOFError:
         raise Problem("The start was cut short; try again.") from None
     finally:

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 LOOK_SECONDS = 3  # an absence that is over by then is not worth a line
 ASK_AGAIN_SECONDS = 60
 GOODBYE_SECONDS = 1
-HEARD = Rate(at_once=500, per_second=50)  # the rest of a flood is dropped unread
+HEARD = Rate(at_once=500, per_second=50)  # the rest of a flood is dropped
 
 Hear = Callable[[str, bytes, bool], None]  # a path, its payload, and whether that had been retained
 
