@@ -13,6 +13,7 @@ import pytest
 
 from ghostroom_dashboard.cards.files import write_xlsx
 from tests.dashboard.test_cards import drafts
+from tests.installed import enrol_a_pad
 from tests.installed.container import CLONE, Container
 from tests.support.logins import gets_in
 from tests.support.ports import free_port
@@ -20,6 +21,7 @@ from tests.support.processes import unlocked_cookie, until
 from tests.support.socket_player import SocketPlayer
 
 INSTALL = f"{CLONE}/ops/install"
+LAUNCHER = "ops/ghostroom_ops/running/play.py"
 SETTINGS = "/etc/ghostroom/settings.env"
 OURS = "# ours\nGHOSTROOM_BRIDGE_SPEED=20\n"
 AS_THE_KIOSK = "runuser -u ghostroom-kiosk -- env XDG_RUNTIME_DIR=/run/user/$(id -u ghostroom-kiosk)"
@@ -77,7 +79,7 @@ def a_spoken_line(pi):
 
 def break_the_clone(pi, then):
     pi.clone()
-    pi.write(f"{CLONE}/ops/ghostroom_ops/running/play.py", BROKEN + then)
+    pi.write(f"{CLONE}/{LAUNCHER}", BROKEN + then)
 
 
 def test_it_installs_from_nothing_and_leaves_no_idle_broker(pi):
@@ -116,14 +118,11 @@ def test_the_hardened_room_speaks_reads_a_workbook_and_lets_a_device_in(pi):
         assert len(imported.json()["rows"]) == 2
 
     port = free_port()
-    enrol = (
-        "import pathlib, ghostroom_shared.network as d; folder = pathlib.Path.home()\n"
-        f"(folder / d.DEVICE_PORT_FILE).write_text('{port}')\n"
-        "with d.bridge_store(folder) as store: d.Accounts(store.database).enrol('pad-1', 'pad', 'x' * 32)"
-    )
-    pi.said(f'runuser -u ghostroom -- /opt/ghostroom/current/bin/python -Pc "{enrol}"')
+    pi.write("/usr/local/src/enrol.py", Path(enrol_a_pad.__file__).read_text())
+    python = "runuser -u ghostroom -- /opt/ghostroom/current/bin/python"
+    pi.said(f"{python} /usr/local/src/enrol.py /var/lib/ghostroom {port}")
     pi.said("systemctl restart ghostroom")
-    until(lambda: gets_in(port, "pad-1", "x" * 32))
+    until(lambda: gets_in(port, enrol_a_pad.UNIT, enrol_a_pad.PASSWORD))
 
 
 def test_commands_work_with_files_in_the_parents_private_home(pi):

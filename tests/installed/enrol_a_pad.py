@@ -1,0 +1,20 @@
+"""Run by the installed room's Python, with its data folder and a port, in place of a set-up over USB."""
+
+import sys
+from pathlib import Path
+
+from ghostroom_bridge.devices.accounts import Accounts
+from ghostroom_ops.brokers.device_port import bridge_store
+from ghostroom_shared.network import DEVICE_PORT_FILE
+
+UNIT, PASSWORD = "pad-1", "x" * 32
+
+
+def enrol(folder, port):
+    with bridge_store(folder) as store:
+        Accounts(store.database).enrol(UNIT, "pad", PASSWORD)
+    (folder / DEVICE_PORT_FILE).write_text(str(port))
+
+
+if __name__ == "__main__":
+    enrol(Path(sys.argv[1]), sys.argv[2])
