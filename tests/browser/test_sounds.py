@@ -87,6 +87,10 @@ def test_a_sound_is_about_as_loud_as_the_others_and_ends_in_time(render, name):
     assert LONGEST[name] / 3 < end < LONGEST[name]
 
 
+def test_a_sound_of_noise_is_the_same_on_every_page(render):
+    assert render("camera") == pytest.approx(render("camera"), abs=1e-5)
+
+
 def test_sounds_that_fall_together_do_not_clip(render):
     assert max(map(abs, render("fanfare", "card", "frog", "piglet", "ghost", "sneeze"))) < 1
     assert max(map(abs, render(*["vote"] * 8))) < 1

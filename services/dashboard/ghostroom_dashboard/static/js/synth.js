@@ -3,6 +3,16 @@
 export const context = window.AudioContext ? new AudioContext() : null;
 let hiss = null;
 
+// The same on every page, so that no sound is louder by chance. This is the Park-Miller generator.
+function fillWithNoise(samples) {
+  const modulus = 2 ** 31 - 1;
+  let state = 1;
+  for (const i of samples.keys()) {
+    state = (state * 48271) % modulus;
+    samples[i] = (2 * state) / modulus - 1;
+  }
+}
+
 function glide(parameter, values, start, length) {
   const [first, ...rest] = [values].flat();
   parameter.setValueAtTime(first, start);
@@ -46,7 +56,7 @@ export function instruments(out) {
   function noise(at, length, band, level, how) {
     if (!hiss) {
       hiss = context.createBuffer(1, context.sampleRate, context.sampleRate);
-      hiss.getChannelData(0).set(Array.from({ length: hiss.length }, () => Math.random() * 2 - 1));
+      fillWithNoise(hiss.getChannelData(0));
     }
     shape(new AudioBufferSourceNode(context, { buffer: hiss }), at, length, level, { band, ...how });
   }
