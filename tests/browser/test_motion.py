@@ -107,6 +107,20 @@ def test_in_a_race_a_friend_flies_unless_the_screen_is_calm_and_no_button_ever_m
         assert motion(page) == []
 
 
+@pytest.mark.parametrize(("orders", "flips"), [(["arm"], True), (["arm", "close"], False)])
+def test_a_late_timer_does_not_flip_the_card_of_a_race_that_is_over(house, orders, flips):
+    page = house.screen(PHONE, f"{house.address}/healthz")
+    obey_at_once = """async (orders) => {
+      const { startPad } = await import("/static/js/pad.js");
+      const obey = startPad(() => {}, () => {});
+      for (const kind of orders) obey({ kind, race: "first", flip_at: 0 });
+      await new Promise((resolve) => setTimeout(resolve)); // behind the pad's own timer
+      return document.body.classList.contains("flipped");
+    }"""
+
+    assert page.evaluate(obey_at_once, orders) == flips
+
+
 def test_a_round_with_the_hand_moves_nothing_on_a_calm_screen(house):
     tv = house.host(FINGER, {})
     phones = {name: house.phone(tv, name) for name in ("Mia", "Opa")}

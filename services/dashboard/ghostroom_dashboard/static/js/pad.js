@@ -60,6 +60,7 @@ export function startPad(send, notify, onFlip = () => {}) {
       arm(order.race, order.flip_at);
     } else if (order.kind === "close" && race?.id === order.race) {
       race.open = false;
+      clearTimeout(flipTimer); // on a busy page, that of a repeated order may still be waiting
       report({ kind: "report", race: race.id, presses: race.presses });
     } else if (order.kind === "reply" && order.code === "invalid") {
       notify(order.reason);
