@@ -100,13 +100,14 @@ class RealRoom:
         return sum(map(_cpu_seconds_of, self.everything()))
 
     @contextmanager
-    def cpu_counted(self, seconds: dict[str, float]) -> Iterator[None]:
-        """Adds what each process uses meanwhile, under its name."""
+    def cpu_counted(self) -> Iterator[dict[str, float]]:
+        """Filled at the end with the seconds that each process used meanwhile, under its name."""
         processes = self.processes()
         before = {name: _cpu_seconds_of(process) for name, process in processes.items()}
-        yield
+        seconds: dict[str, float] = {}
+        yield seconds
         for name, process in processes.items():
-            seconds[name] = seconds.get(name, 0) + _cpu_seconds_of(process) - before[name]
+            seconds[name] = _cpu_seconds_of(process) - before[name]
 
     def bytes_written(self) -> int:
         """To a disk, or to the kernel's cache on their way there."""

@@ -7,12 +7,12 @@ from random import Random
 from time import perf_counter
 
 from ghostroom_ops.benchmarks.findings import Findings, percentile
+from ghostroom_ops.benchmarks.live import latency
 from ghostroom_ops.benchmarks.live.hall import Hall, open_hall
 from ghostroom_ops.benchmarks.live.party import PLAYERS, Party
 from ghostroom_ops.benchmarks.real_room import Broker
 
 TABLES, SECONDS, GAMES = 50, 60, 1000
-LONE_MOVES, LONE_GAP_SECONDS = 400, 0.01  # at one table, to see what a move costs by itself
 BUSY_SECONDS = 10  # in which every player moves once a second, and not only every table
 GAMES_AT_ONCE = 5  # at full speed, which is enough to keep the room busy
 MOST_P99_MS, MOST_MIB_A_TABLE = 50, 1
@@ -26,7 +26,7 @@ class Evening:
     busy_moves_a_second: float = 0
     lost: int = 0
     mib_a_table: float = 0
-    lone_moves: int = LONE_MOVES
+    lone_moves: int = latency.MOVES  # at one table, to see what a move costs by itself
     lone_cpu: dict[str, float] = field(default_factory=dict)  # each process's seconds, for all lone moves
     cpu: dict[str, float] = field(default_factory=dict)  # and for all the moves of `seconds`
     mib_after: dict[int, float] = field(default_factory=dict)  # so many games, with every table closed
@@ -42,7 +42,7 @@ async def evening_on(
     games: int = GAMES,
     seconds: int = SECONDS,
     busy_seconds: int = BUSY_SECONDS,
-    lone_moves: int = LONE_MOVES,
+    lone_moves: int = latency.MOVES,
 ) -> Evening:
     evening = Evening(lone_moves=lone_moves)
     async with open_hall(broker, families=tables, tables_each=3 + games // tables) as hall:
@@ -50,7 +50,7 @@ async def evening_on(
         empty = hall.room.pss_mib()
         async with AsyncExitStack() as stack:
             parties = [(await stack.enter_async_context(hall.party(family)))[0] for family in range(tables)]
-            with hall.room.cpu_counted(evening.cpu):
+            with hall.room.cpu_counted() as evening.cpu:
                 evening.seconds = await _time_all(parties, seconds, gap=1)
             began = perf_counter()
             evening.busy_seconds = await _time_all(parties, busy_seconds * PLAYERS, gap=1 / PLAYERS)
@@ -58,8 +58,8 @@ async def evening_on(
             evening.mib_a_table = (hall.room.pss_mib() - empty) / tables
         moves += sum(party.moves for party in parties)
         async with hall.party(0) as (party, _):
-            with hall.room.cpu_counted(evening.lone_cpu):
-                await party.time_moves(lone_moves, LONE_GAP_SECONDS)
+            with hall.room.cpu_counted() as evening.lone_cpu:
+                await party.time_moves(lone_moves, latency.GAP_SECONDS)
         moves += party.moves
         for played in range(tables, games + 1, tables):
             moves += await _play_a_game_each(hall, range(tables))
