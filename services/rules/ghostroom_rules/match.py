@@ -99,6 +99,11 @@ class Match(Value):
         return self.paused is not None and self.paused.after == self.asked_at
 
     @property
+    def is_paused(self) -> bool:
+        """Because somebody asked, or by the game's own rules."""
+        return (self.paused is not None and not self.is_pausing) or isinstance(self.question, Pause)
+
+    @property
     def counted_votes(self) -> dict[int, bool]:
         """T2: a vote does not count while its voter sits out."""
         return {seat: done for seat, done in self.votes.items() if seat in self.playing}

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ghostroom_rules.amendments import amend
 from ghostroom_rules.store import DuplicateCommand, Store
-from ghostroom_rules.table import CommandContext, apply
+from ghostroom_rules.table import CommandContext, apply, timed
 from ghostroom_shared.clock import every, spread
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.amendments import AmendRequest, AmendResult
@@ -61,6 +61,7 @@ class Rules:
         store = self._store
         context = CommandContext(store.epoch, store.head + 1, store.table_before)
         table, facts = apply(self._tables.get(command.table), command, sender, context)
+        table, facts = timed(table, facts, self._clock.now())
         if table.id not in self._tables and len(self._tables) >= MAX_TABLES:
             raise Refused("invalid", "100 tables are open. Close one first.")
         state = table.state(store.epoch)

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from ghostroom_rules.answers import TableCaller
 from ghostroom_rules.games import GAMES
 from ghostroom_rules.match import Facts, Match, admit, as_played, play, stop, undo
+from ghostroom_rules.stopwatch import Stopwatch
 from ghostroom_shared.contracts.commands import (
     AnswerPrompt,
     ChooseGame,
@@ -27,7 +28,7 @@ from ghostroom_shared.contracts.commands import (
     StopGame,
     Undo,
 )
-from ghostroom_shared.contracts.facts import GameStarted
+from ghostroom_shared.contracts.facts import GameEnded, GameStarted
 from ghostroom_shared.contracts.tables import GameChoice, Setup, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Value
 from ghostroom_shared.errors import first_error
@@ -40,6 +41,7 @@ class Table(Value):
     earlier_choices: tuple[GameChoice, ...] = ()
     gathering: bool = True
     match: Match | None = None
+    stopwatch: Stopwatch | None = None  # the match's; kept here, where no undo turns it back
     closed: bool = False
 
     @property
@@ -123,6 +125,18 @@ def apply(table: Table | None, command: Command, sender: str, context: CommandCo
             caller.must_be_host("Only the host can close the table.")
             last, facts = stop(table.running) if table.running else (table.match, ())
             return table.but(match=last, closed=True), facts
+
+
+def timed(table: Table, facts: Facts, now: float) -> tuple[Table, Facts]:
+    """What `apply` has returned, with the stopwatch read at `now` and a game's end given its duration."""
+    stopwatch = Stopwatch() if any(isinstance(fact, GameStarted) for fact in facts) else table.stopwatch
+    if stopwatch is None:
+        return table, facts
+    stopwatch = stopwatch.read(now, runs_on=table.running is not None and not table.running.is_paused)
+    return table.but(stopwatch=stopwatch), tuple(
+        fact.but(duration_seconds=round(stopwatch.seconds)) if isinstance(fact, GameEnded) else fact
+        for fact in facts
+    )
 
 
 def _rules_of(choice: GameChoice) -> tuple[str, object]:

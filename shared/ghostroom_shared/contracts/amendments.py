@@ -80,6 +80,14 @@ class RedateGame(Value):
     started: PlausibleTime
 
 
+class CountGame(Value):
+    """A game that does not count stays in the history, and is in no statistic. An undo leaves that so."""
+
+    kind: Literal["count_game"] = "count_game"
+    game: Id
+    counts: bool
+
+
 class MergePlayers(Value):
     """The games that `player` has played so far become those of `into`."""
 
@@ -96,7 +104,7 @@ class ForgetPlayer(Value):
 
 
 Amendment = Annotated[
-    LogGame | DeleteGame | RedateGame | MergePlayers | ForgetPlayer, Field(discriminator="kind")
+    LogGame | DeleteGame | RedateGame | CountGame | MergePlayers | ForgetPlayer, Field(discriminator="kind")
 ]
 
 

@@ -43,6 +43,7 @@ class RoundPlayed(Value):
 class GameEnded(Value):
     kind: Literal["game_ended"] = "game_ended"
     ending: Ending
+    duration_seconds: Count | None = None  # without pauses; none if it began before games were timed
 
 
 class Undone(Value):
