@@ -77,9 +77,9 @@ class Roster:
         self._profiles = Profiles(database)
 
     def add(self, name: str, guest: bool, language: Language, avatar: str | None, age: int | None) -> str:
-        """Returns the player's id. `age` is where their age band begins."""
-        player = self._profiles.add(name, guest, language)
-        self._profiles.change(player, avatar=avatar, age=age)
+        """Returns the player's id."""
+        player = self._profiles.add(name, guest, language, age=age)
+        self._profiles.change(player, avatar=avatar)
         return player
 
     def regulars(self, language: Language) -> list[str]:

@@ -4,6 +4,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Date,
     Float,
     ForeignKey,
     Index,
@@ -30,7 +31,8 @@ players = Table(
     Column("guest", Boolean, nullable=False),
     Column("avatar", String),
     Column("language", String),
-    Column("age", Integer),  # the first year of their age band
+    Column("born_by", Date),  # the last day on which they can have been born
+    Column("stays_seated", Boolean, nullable=False, server_default=false()),
 )
 
 # Each table's shared screen. A browser is known by the hash of its cookie.

@@ -59,7 +59,7 @@ class TestPictures:
         )
         assert pictures(tv) == ["whale", "robot"]
 
-    @pytest.mark.parametrize("change", [{"avatar": "robot"}, {"language": "xx"}, {"age": 7}])
+    @pytest.mark.parametrize("change", [{"avatar": "robot"}, {"language": "xx"}, {"age": 0}])
     def test_what_is_not_on_offer_is_refused(self, room, change):
         _, (mia,) = gather(room, "finger", "Mia")
         assert "cannot be read" in mia.send(kind="edit_profile", player=player_of(mia), **change)

@@ -4,6 +4,7 @@ from itertools import chain, repeat
 
 import pytest
 
+from ghostroom_dashboard.players.ages import today
 from ghostroom_dashboard.speech.cache import FOLDER, SpeechCache
 from ghostroom_shared.contracts.commands import Refused
 from tests.support.family import gather, player_of
@@ -38,9 +39,11 @@ def files_that_know(room):
 def test_a_profile_is_added_and_changed_whole(parent):
     added = parent.api("POST", "/players", 201, json={"name": "  Oma   Resi ", "age": 18})
     assert added | {"id": 0} == {
-        "id": 0, "name": "Oma Resi", "guest": False, "avatar": "fox", "language": None, "age": 18, "games": 0
+        "id": 0, "name": "Oma Resi", "guest": False, "avatar": "fox", "language": None, "age": 18, "games": 0,
+        "birth_year": today().year - 18, "stays_seated": False,
     }  # fmt: skip
     changes = {"name": "Resi", "guest": True, "avatar": "owl", "language": "de", "age": None}
+    changes |= {"birth_year": None, "stays_seated": True}
     parent.api("PUT", f"/players/{added['id']}", json=changes)
     parent.room.restart("dashboard")
     assert parent.api("GET", "/players") == {"players": [added | changes], "total": 1}
@@ -55,7 +58,7 @@ def test_a_new_name_shows_at_once_at_the_table_and_in_old_games(room, parent):
 
 @pytest.mark.parametrize(
     "bad",
-    [{"name": " "}, {"name": "x" * 25}, {"age": 5}, {"avatar": "robot"}, {"language": "fr"}, {"nmae": "A"}],
+    [{"name": " "}, {"name": "x" * 25}, {"age": 121}, {"avatar": "robot"}, {"language": "fr"}, {"nmae": "A"}],
 )
 def test_a_bad_detail_changes_nothing(parent, bad):
     mia = parent.api("POST", "/players", 201, json={"name": "Mia"})
@@ -90,10 +93,13 @@ def test_regulars_come_first_then_the_latest_guests_and_a_search_ignores_case(ro
 def test_a_merge_gives_the_games_and_missing_details_to_the_profile_that_is_kept(room, parent):
     _, (typo, _) = play(room, "Mai", "Ben")
     _, (mia, _) = play(room, "Mia", "Ben")
-    parent.api("PUT", f"/players/{typo}", json={"name": "Mai", "age": 10, "language": "de"})
+    parent.api(
+        "PUT", f"/players/{typo}", json={"name": "Mai", "age": 10, "language": "de", "stays_seated": True}
+    )
     before = parent.api("PUT", f"/players/{mia}", json={"name": "Mia", "guest": True, "language": "en"})
     kept = parent.api("POST", f"/players/{typo}/merge", json={"into": mia})
-    assert kept == before | {"games": 2, "age": 10, "guest": False}
+    gained = {"age": 10, "birth_year": today().year - 10, "stays_seated": True}
+    assert kept == before | gained | {"games": 2, "guest": False}
     assert names_in_history(room) == [["Mia", "Ben"], ["Mia", "Ben"]]
     parent.api("GET", f"/players/{typo}", 404)
 

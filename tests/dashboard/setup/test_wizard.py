@@ -135,7 +135,7 @@ def test_players_are_added_changed_and_removed_and_the_wizard_ends_with_them_sea
     mia = {"name": "<b>Mia", "avatar": "owl", "age": "10", "language": "de"}
     for form in (mia, {"name": "Oops"}, {"name": "Opa"}):
         assert leads_to(phone.post("/setup/players", data=form)) == "/setup/players"
-    for form in ({"name": ""}, {"name": "x" * 99}, mia | {"age": "7"}, {"name": "<B>MIA"}):
+    for form in ({"name": ""}, {"name": "x" * 99}, mia | {"age": "700"}, {"name": "<B>MIA"}):
         assert phone.post("/setup/players", data=form).status_code in (409, 422)
     _, oops, opa = (each.id for each in room.dashboard.players)
     phone.post(f"/setup/players/remove?player={oops}")

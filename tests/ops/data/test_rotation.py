@@ -42,7 +42,7 @@ def test_an_idle_room_writes_nothing_even_after_a_restart(tmp_path):
     "change",
     [
         lambda folder: sql(folder, "rules", "INSERT INTO entries VALUES (NULL, '{}', 'new', '{}')"),
-        lambda folder: sql(folder, "dashboard", "UPDATE players SET age = 18"),
+        lambda folder: sql(folder, "dashboard", "UPDATE players SET stays_seated = 1"),
         lambda folder: sql(folder, "deck", "INSERT INTO bans VALUES ('boo')"),
         lambda folder: enrol(folder, "pad-1"),
         lambda folder: (folder / "device.port").write_text("8888"),

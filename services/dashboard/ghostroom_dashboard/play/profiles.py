@@ -4,12 +4,12 @@ from typing import Literal
 
 from ghostroom_dashboard.auth.pin import Pin
 from ghostroom_dashboard.play.screens import Screen, Screens, TypedName
+from ghostroom_dashboard.players.ages import Age, born_by
 from ghostroom_dashboard.players.profiles import Avatar, Profiles, least_used_avatar
 from ghostroom_dashboard.web import limits, rendering
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.cards import MIN_AGE
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.library import AgeBand
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import LANGUAGES, Id, Language, Value
 from ghostroom_shared.rate_limits import TokenBuckets
@@ -85,7 +85,8 @@ class EditProfile(Value):
     player: Id
     avatar: Avatar | None = None
     language: Language | None = None
-    age: AgeBand | None = None
+    age: Age | None = None
+    stays_seated: bool | None = None
 
 
 class ProfileEditor:
@@ -113,7 +114,10 @@ class ProfileEditor:
         avatars = self._profiles.avatars(seated)
         if tap.avatar != avatars[tap.player] and tap.avatar in avatars.values():
             raise Refused("invalid", "Somebody at this table has that picture.")
-        if changes := tap.model_dump(exclude={"kind", "player"}, exclude_none=True):
+        changes = tap.model_dump(exclude={"kind", "player", "age"}, exclude_none=True)
+        if tap.age:
+            changes["born_by"] = born_by(tap.age, known=self._profiles.profile(tap.player).born_by)
+        if changes:
             self._profiles.change(tap.player, **changes, **self._name_to_follow(tap))
             for each in self._screens.watched():
                 if each.setup.seat_of(tap.player) is not None:

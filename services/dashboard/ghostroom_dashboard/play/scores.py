@@ -5,6 +5,7 @@ from typing import Any
 from ghostroom_dashboard.play.screens import Screens
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts import topics
+from ghostroom_shared.contracts.cards import MIN_AGE
 from ghostroom_shared.contracts.sheets import Award, HeadStartRequest, ScoreSheet, SheetRequest, Suggestion
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.messaging.rpc import Call, RpcClient
@@ -40,7 +41,7 @@ class TableScores:
         if table is None:
             return
         people = tuple(sorted(player.id for player in table.setup.players if not player.bot))
-        ages = {player: age for player in people if (age := self._profiles.profile(player).age)}
+        ages = {player: max(age, MIN_AGE) for player in people if (age := self._profiles.profile(player).age)}
         # An ending can be undone and reached again, with other awards.
         about = table.position if table.game else (people, ages)
         if table.id in self._calls and self._calls[table.id][0] == about:

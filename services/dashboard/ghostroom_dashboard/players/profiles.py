@@ -1,16 +1,17 @@
-"""The players' profiles: name, picture, language and age band. The log knows a player only by id."""
+"""The players' profiles: name, picture, language and age. The log knows a player only by id."""
 
 import secrets
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import date
 from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, Engine, delete, insert, select, update
 
+from ghostroom_dashboard.players import ages
 from ghostroom_dashboard.players.names import distinct_labels, name_key
 from ghostroom_dashboard.schema import players
 from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.cards import MIN_AGE, Audience
-from ghostroom_shared.contracts.library import AgeBand
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.contracts.values import Language
@@ -62,7 +63,17 @@ class Profile(NamedTuple):
     guest: bool  # not offered in later lobbies
     avatar: Avatar | None = None
     language: Language | None = None  # if not, that of whichever screen they look at
-    age: AgeBand | None = None  # if not, they may be as young as any
+    born_by: date | None = None
+    stays_seated: bool = False  # is given no task that needs them on their feet
+
+    @property
+    def age(self) -> int | None:
+        """Whole years today. Whoever has none may be as young as any."""
+        return self.born_by and ages.age_of(self.born_by)
+
+    @property
+    def birth_year(self) -> int | None:
+        return self.born_by and self.born_by.year
 
 
 class Profiles:
@@ -80,15 +91,16 @@ class Profiles:
         language: Language | None = None,
         beside: Sequence[str] = (),
         avatar: Avatar | None = None,
-        age: AgeBand | None = None,
+        age: int | None = None,
     ) -> str:
         """Unless given a picture, they get one that nobody `beside` them has, and few regulars."""
         player = secrets.token_hex(8)
         avatar = avatar or least_used_avatar(self._avatars_in_use(), but=self.avatars(beside).values())
+        born_by = ages.born_by(age)
         with self._database.begin() as connection:
             row = connection.execute(
                 insert(players)
-                .values(id=player, name=name, guest=guest, avatar=avatar, language=language, age=age)
+                .values(id=player, name=name, guest=guest, avatar=avatar, language=language, born_by=born_by)
                 .returning(players)
             ).one()
         self._profiles[player] = Profile._make(row)
@@ -172,7 +184,7 @@ class Profiles:
     def audience(self, setup: Setup) -> Audience:
         people = [self.profile(player.id) for player in setup.players if not player.bot]
         return Audience(
-            youngest=min((person.age or MIN_AGE for person in people), default=MIN_AGE),
+            youngest=max(MIN_AGE, min((person.age or 0 for person in people), default=0)),
             languages=tuple(sorted({person.language or "en" for person in people})),
         )
 
@@ -196,5 +208,6 @@ def _merged(kept: Profile, gone: Profile) -> dict[str, object]:
     return {
         "guest": kept.guest and gone.guest,
         "language": kept.language or gone.language,
-        "age": kept.age or gone.age,
+        "born_by": kept.born_by or gone.born_by,
+        "stays_seated": kept.stays_seated or gone.stays_seated,
     }

@@ -6,13 +6,14 @@ from typing import Annotated, Protocol
 
 from pydantic import ConfigDict, Field
 
+from ghostroom_dashboard.players.ages import Age, born_by
 from ghostroom_dashboard.players.names import clean_name, name_key
 from ghostroom_dashboard.players.profiles import AVATARS, Avatar, Profile, Profiles
 from ghostroom_dashboard.web import rendering
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.amendments import Amendment, ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.library import AGE_BANDS, AgeBand
+from ghostroom_shared.contracts.library import AGE_BANDS
 from ghostroom_shared.contracts.values import Language, Value
 
 rendering.add_globals(AGE_BANDS=AGE_BANDS, AVATARS=AVATARS)
@@ -29,7 +30,13 @@ class Details(Value):
     guest: Annotated[bool, Field(description="A guest is not offered in lobbies.")] = False
     avatar: Annotated[Avatar | None, Field(description="If null, the one they have or a free one.")] = None
     language: Annotated[Language | None, Field(description="If null, that of their screen.")] = None
-    age: Annotated[AgeBand | None, Field(description="Their band’s first year. Null counts as 4.")] = None
+    age: Annotated[Age | None, Field(description="Whole years; it grows by itself. Null counts as 4.")] = None
+    birth_year: Annotated[
+        int | None, Field(description="Instead of `age`. Worked out from an age, it may be one too late.")
+    ] = None
+    stays_seated: Annotated[
+        bool | None, Field(description="They get no task that needs standing up. If null, as it was.")
+    ] = None
 
 
 class Member(Details):
@@ -86,14 +93,14 @@ class Roster:
             if wanted in name_key(profile.name) and guest in (None, profile.guest)
         ]
 
-    def members(self, profiles: Iterable[Profile]) -> list[Member]:
-        details = {each.id: each._asdict() for each in profiles}
-        games = self.history.games_of(list(details))
+    def members(self, profiles: Sequence[Profile]) -> list[Member]:
+        games = self.history.games_of([each.id for each in profiles])
         return [
             Member(
-                id=player, games=games.get(player, 0), **{name: has[name] for name in Details.model_fields}
+                games=games.get(each.id, 0),
+                **{name: getattr(each, name) for name in ("id", *Details.model_fields)},
             )
-            for player, has in details.items()
+            for each in profiles
         ]
 
     def member(self, player: str) -> Member:
@@ -115,14 +122,19 @@ class Roster:
         return self._profiles.labels_in_the_room([member.id for member in members])
 
     def add(self, details: Details) -> Member:
-        player = self._profiles.add(**dict(details.but(name=clean_name(details.name))))
-        self._on_change()
-        return self.member(player)
+        name = clean_name(details.name)
+        born_by(details.age, details.birth_year)  # refuses a wrong year before anybody is added
+        return self.change(self._profiles.add(name, details.guest, avatar=details.avatar), details)
 
     def change(self, player: str, details: Details) -> Member:
-        before = self.member(player)
-        details = details.but(name=clean_name(details.name), avatar=details.avatar or before.avatar)
-        self._profiles.change(player, **dict(details))
+        self.member(player)
+        self._profiles.change(
+            player,
+            name=clean_name(details.name),
+            language=details.language,
+            born_by=born_by(details.age, details.birth_year, self._profiles.profile(player).born_by),
+            **details.model_dump(include={"guest", "avatar", "stays_seated"}, exclude_none=True),
+        )
         self._on_change()
         return self.member(player)
 
