@@ -49,6 +49,12 @@ CHANNELS = (
         "statisticsRequest", topics.STATISTICS_REQUEST, "sender", "Asks for the statistics of some games."
     ),
     Channel("statistics", topics.STATISTICS, "sender", "Wins, ratings, streaks and records."),
+    Channel("highlightsRequest", topics.HIGHLIGHTS_REQUEST, "sender", "Asks what there is to celebrate."),
+    Channel("highlights", topics.HIGHLIGHTS, "sender", "An evening's cup, and a game's personal bests."),
+    Channel("playerRequest", topics.PLAYER_REQUEST, "sender", "Asks for one player's own figures."),
+    Channel("player", topics.PLAYER, "sender", "A player's growth, firsts and bests."),
+    Channel("yearRequest", topics.YEAR_REQUEST, "sender", "Asks for one year's figures."),
+    Channel("year", topics.YEAR, "sender", "A year's evenings, players and records."),
     Channel("libraryRequest", topics.LIBRARY_REQUEST, "sender", "Reads or changes cards and packs."),
     Channel("library", topics.LIBRARY, "sender", "The cards and packs that were asked for or changed."),
     Channel("toDevice", topics.TO_DEVICE, "device", "Probes, orders and pieces of an update."),

@@ -14,14 +14,13 @@ Per = Literal["evening", "month", "year"]
 
 FIRST_RATING = 1000
 GAME_STATISTICS = {name: game.statistics for name, game in game_contracts().items() if game.statistics}
+SIMULATED = Field(None, description="If it is left out: real games, unless the room has only simulated ones.")
 
 
 class Selection(Value):
     game: Id | None = Field(default=None, description="The name of a game. All, if it is left out.")
     preset: Preset = "classic"
-    simulated: bool | None = Field(
-        default=None, description="If it is left out: real games, unless the room has only simulated ones."
-    )
+    simulated: bool | None = SIMULATED
     player: Id | None = Field(default=None, description="Lists this player too, and gives their own records.")
     per: Per | None = Field(
         default=None, description="If it is left out: months, once there are games in three of them."
@@ -38,6 +37,13 @@ class Scope(Value):
 
 class ScopeSize(Scope):
     games: Count
+
+
+class Time(Value):
+    """Without pauses. Logged games and those from before games were timed have none."""
+
+    games: Count = Field(description="Those that were timed.")
+    seconds: Count
 
 
 class Wins(Value):

@@ -7,8 +7,10 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter
 
 from ghostroom_shared.contracts.amendments import AmendRequest, AmendResult
+from ghostroom_shared.contracts.chronicle import PlayerRequest, PlayerResult, YearRequest, YearResult
 from ghostroom_shared.contracts.commands import Command, Reply
 from ghostroom_shared.contracts.devices import Attachment, FromDevice, Show, ToDevice
+from ghostroom_shared.contracts.highlights import Highlights, HighlightsRequest
 from ghostroom_shared.contracts.library import LibraryRequest, LibraryResult
 from ghostroom_shared.contracts.log import LogEntry, LogHead, LogPage, LogPull
 from ghostroom_shared.contracts.presence import Presence
@@ -82,6 +84,18 @@ HEAD_START_REQUEST = RequestTopic[HeadStartRequest, HeadStarts](
 STATISTICS = Topic[StatisticsResult]("statistics/result/{}", StatisticsResult, limit=LARGEST_MESSAGE)
 STATISTICS_REQUEST = RequestTopic[StatisticsRequest, StatisticsResult](
     "statistics/request/{}", StatisticsRequest, service="scoring", results=STATISTICS
+)
+HIGHLIGHTS = Topic[Highlights]("highlights/result/{}", Highlights, limit=LARGEST_MESSAGE)
+HIGHLIGHTS_REQUEST = RequestTopic[HighlightsRequest, Highlights](
+    "highlights/request/{}", HighlightsRequest, service="scoring", results=HIGHLIGHTS
+)
+PLAYER = Topic[PlayerResult]("player/result/{}", PlayerResult, limit=LARGEST_MESSAGE)
+PLAYER_REQUEST = RequestTopic[PlayerRequest, PlayerResult](
+    "player/request/{}", PlayerRequest, service="scoring", results=PLAYER
+)
+YEAR = Topic[YearResult]("year/result/{}", YearResult, limit=LARGEST_MESSAGE)
+YEAR_REQUEST = RequestTopic[YearRequest, YearResult](
+    "year/request/{}", YearRequest, service="scoring", results=YEAR
 )
 
 # Deck

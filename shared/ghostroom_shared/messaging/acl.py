@@ -86,8 +86,12 @@ _DASHBOARD_ASKS: list[Ask] = [
     (topics.SHEET_REQUEST, "dashboard"),
     (topics.SHEET_REQUEST, "dashboard-tables"),
     (topics.HEAD_START_REQUEST, "dashboard-tables"),
+    (topics.HIGHLIGHTS_REQUEST, "dashboard-tables"),
     (topics.AMEND, "dashboard-amendments"),
     (topics.STATISTICS_REQUEST, "dashboard-statistics"),
+    (topics.HIGHLIGHTS_REQUEST, "dashboard-statistics"),
+    (topics.PLAYER_REQUEST, "dashboard-statistics"),
+    (topics.YEAR_REQUEST, "dashboard-statistics"),
     (topics.LIBRARY_REQUEST, "dashboard-library"),
 ]
 

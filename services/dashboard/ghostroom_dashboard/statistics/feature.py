@@ -1,46 +1,101 @@
 """Asks scoring for statistics, and adds the names and card texts that scoring knows only by id."""
 
+from collections.abc import Iterable
+from datetime import date
+
 from pydantic import Field
 
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts import topics
+from ghostroom_shared.contracts.chronicle import (
+    PlayerFigures,
+    PlayerRequest,
+    PlayerSelection,
+    YearFigures,
+    YearRequest,
+    YearSelection,
+)
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.games import game_contracts
+from ghostroom_shared.contracts.highlights import Cup, HighlightsRequest
 from ghostroom_shared.contracts.statistics import Selection, Statistics, StatisticsRequest
-from ghostroom_shared.contracts.values import Language
+from ghostroom_shared.contracts.values import Language, Value
 from ghostroom_shared.messaging.rpc import RpcClient
 from ghostroom_shared.runtime.service import ServiceContext
 
 
-class NamedStatistics(Statistics):
+class Named(Value):
     names: dict[str, str] = Field(description="Of every player who appears, by id.")
+
+
+class Worded(Value):
     wordings: dict[str, dict[str, str]] = Field(description="Of every card that appears, as last played.")
 
 
+class NamedStatistics(Worded, Named, Statistics):
+    pass
+
+
+class NamedPlayerFigures(Worded, PlayerFigures):
+    pass
+
+
+class NamedYear(Named, YearFigures):
+    pass
+
+
+class NamedCup(Named, Cup):
+    pass
+
+
 class StatisticsClient:
+    """Each answer is as of every game that the history shows."""
+
     def __init__(self, context: ServiceContext, profiles: Profiles, history: LiveHistory) -> None:
         self.profiles = profiles
         self._history = history
-        self._scoring = RpcClient(
-            "dashboard-statistics", context.bus, context.clock, topics.STATISTICS_REQUEST
+        requests = (
+            topics.STATISTICS_REQUEST,
+            topics.PLAYER_REQUEST,
+            topics.YEAR_REQUEST,
+            topics.HIGHLIGHTS_REQUEST,
         )
+        self._scoring = RpcClient("dashboard-statistics", context.bus, context.clock, *requests)
 
     async def look_up(self, selection: Selection, language: Language) -> NamedStatistics:
-        """As of every game that the history shows."""
         request = StatisticsRequest(**dict(selection), as_of=self._history.position)
         found = (await self._scoring.ask(topics.STATISTICS_REQUEST, request)).statistics
         if selection.game not in (None, *game_contracts(), *(played.game for played in found.scopes)):
             raise Refused("not_found", "The room has no such game.")
         tonight = found.evening.players if found.evening else ()
-        players = [each.player for each in (*found.players, *tonight)]
-        players += [record.player for record in found.records]
+        names = self._names(each.player for each in (*found.players, *tonight, *found.records))
         return NamedStatistics(
-            **dict(found),
-            names=self.profiles.labels(list(dict.fromkeys(players))),
-            wordings={
-                card: wording.in_language(language)
-                for card in found.card_ids()
-                if (wording := self._history.last_wording(card))
-            },
+            **dict(found), names=names, wordings=self._wordings(found.card_ids(), language)
         )
+
+    async def player(self, player: str, selection: PlayerSelection, language: Language) -> NamedPlayerFigures:
+        request = PlayerRequest(**dict(selection), player=player, as_of=self._history.position)
+        found = (await self._scoring.ask(topics.PLAYER_REQUEST, request)).figures
+        if not (found.years or player in self.profiles):
+            raise Refused("not_found", "There is no such player.")
+        return NamedPlayerFigures(**dict(found), wordings=self._wordings(found.card_ids(), language))
+
+    async def year(self, selection: YearSelection) -> NamedYear:
+        request = YearRequest(**dict(selection), as_of=self._history.position)
+        found = (await self._scoring.ask(topics.YEAR_REQUEST, request)).figures
+        names = self._names(each.player for each in (*found.players, *found.records))
+        return NamedYear(**dict(found), names=names)
+
+    async def cup(self, evening: date | None, simulated: bool = False) -> NamedCup:
+        """With no evening, tonight's."""
+        request = HighlightsRequest(date=evening, simulated=simulated, as_of=self._history.position)
+        found = (await self._scoring.ask(topics.HIGHLIGHTS_REQUEST, request)).cup
+        return NamedCup(**dict(found), names=self._names(each.player for each in found.players))
+
+    def _names(self, players: Iterable[str]) -> dict[str, str]:
+        return self.profiles.labels(list(dict.fromkeys(players)))
+
+    def _wordings(self, cards: Iterable[str], language: Language) -> dict[str, dict[str, str]]:
+        played = {card: self._history.last_wording(card) for card in cards}
+        return {card: wording.in_language(language) for card, wording in played.items() if wording}

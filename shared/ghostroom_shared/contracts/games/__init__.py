@@ -56,6 +56,7 @@ class GameContract:
     record: type[Value]  # `RoundPlayed.record`
     options: type[GameOptions] = BasicOptions  # `Setup.options`
     statistics: type[Value] | None = None  # the field of its name in `Statistics`
+    player_figures: type[Value] | None = None  # and in `PlayerFigures`
     device: Model | None = None  # the hardware that it can be played with
 
 

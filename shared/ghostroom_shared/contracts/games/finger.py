@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, computed_field
 
+from ghostroom_shared.contracts.courses import Course
 from ghostroom_shared.contracts.games import BasicOptions, GameContract
 from ghostroom_shared.contracts.values import Count, Id, Language, Seat, Seats, Value
 
@@ -126,6 +127,28 @@ class FingerStatistics(Value):
     picks_by_player: tuple[PlayerPicks, ...]
 
 
+class FavouriteCard(Value):
+    card: Id
+    task: Literal["truth", "dare"]
+    done: Count
+
+
+class FingerFigures(Value):
+    """One player's own."""
+
+    truths: Count
+    truths_done: Count
+    dares: Count
+    dares_done: Count
+    daring: Course = Field(description="The share of their tasks that were dares, and done.")
+    cards: tuple[FavouriteCard, ...]
+
+
 CONTRACT = GameContract(
-    options=FingerOptions, board=FingerBoard, record=FingerRecord, statistics=FingerStatistics, device="hand"
+    options=FingerOptions,
+    board=FingerBoard,
+    record=FingerRecord,
+    statistics=FingerStatistics,
+    player_figures=FingerFigures,
+    device="hand",
 )

@@ -6,6 +6,7 @@ from pydantic import Field, computed_field, model_validator
 
 from ghostroom_shared.contracts.cards import Colour, Friend, GrabCard
 from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.courses import Course
 from ghostroom_shared.contracts.facts import Points
 from ghostroom_shared.contracts.games import GameContract, GameOptions
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS, Input, Touch
@@ -171,6 +172,38 @@ class GrabStatistics(Value):
     reaction_times: tuple[ReactionTime, ...]
 
 
+class Growth(Value):
+    """Over games that can be compared: with one kind of input, in rounds that close in the same way."""
+
+    input: Input
+    everyone_scores: bool = Field(description="Such rounds wait for slow touches, which others cut off.")
+    reaction_ms: Course
+    accuracy: Course
+
+
+class Trick(Value):
+    """A friend in a colour that is not its own."""
+
+    friend: Friend | None = Field(description="Null for any friend in that colour.")
+    colour: Colour | None = Field(description="Null for that friend in any wrong colour.")
+    shown: Count
+    touched: Count
+
+
+class GrabFigures(Value):
+    """One player's own."""
+
+    growth: tuple[Growth, ...] = Field(description="The one with most touches first.")
+    tricks: tuple[Trick, ...] = Field(description="Those that they fell for, the likeliest first.")
+    black_ghosts: Count
+    black_ghosts_resisted: Count
+
+
 CONTRACT = GameContract(
-    options=GrabOptions, board=GrabBoard, record=GrabRecord, statistics=GrabStatistics, device="pad"
+    options=GrabOptions,
+    board=GrabBoard,
+    record=GrabRecord,
+    statistics=GrabStatistics,
+    player_figures=GrabFigures,
+    device="pad",
 )
