@@ -33,7 +33,7 @@ class Moves(NamedTuple):
 
 
 def decide(prompt: Prompt, setup: Setup, mistakes: float, luck: Random) -> Moves:
-    bots = {seat for seat, player in enumerate(setup.players) if player.bot}
+    bots = set(setup.bots)
     match prompt.question:
         case Choose(choices=choices) if _seats_in(choices) and _seats_in(choices) <= bots:
             choice = _choose([choice for choice in choices if choice.seats], mistakes, luck)

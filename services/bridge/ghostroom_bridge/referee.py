@@ -53,7 +53,7 @@ class Referee(PromptTask):
         self._quick = table.setup.quick
         self._race = Race(grab, context.chance.on("lots", table.position))
         self._outages = Outages(self._race)
-        self._bots = {seat for seat, player in enumerate(table.setup.players) if player.bot}
+        self._bots = set(table.setup.bots)
         self._flip: float | None = None
         self._closed: float | None = None
         self._armed_late: set[str] = set()

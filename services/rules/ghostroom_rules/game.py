@@ -87,6 +87,7 @@ class GameState(Value):
     options: GameOptions
     cards: Cards
     players: tuple[Id, ...] = ()  # by seat
+    bots: Seats = ()
     playing: Seats  # who is not sitting out
     rounds: int = 0
     ends_after: int | None = None  # H4: so many rounds, once the last round is called

@@ -206,6 +206,7 @@ def admit(match: Match, setup: Setup, at: int) -> tuple[Match, Facts]:
     if state:
         state = state.but(
             players=tuple(player.id for player in setup.players),
+            bots=setup.bots,
             options=type(state.options).model_validate(setup.options),
             cards=state.cards.but(piles=state.cards.piles + ((),) * len(seats)),
         )
@@ -273,7 +274,7 @@ def _lay_out(match: Match, dealt: Dealt) -> Match:
         raise Refused("invalid", f"{players} players need at least {fewest} cards.")
     cards = Cards(stock=tuple(deck), piles=((),) * players)
     start = {"deck": deck, "options": match.setup.options, "cards": cards, "playing": match.playing}
-    start["players"] = tuple(player.id for player in match.setup.players)
+    start |= {"players": tuple(player.id for player in match.setup.players), "bots": match.setup.bots}
     try:
         state = match.game.state.model_validate(start)
         lots = TypeAdapter(tuple[int, ...]).validate_python([card.get("lot", 0) for card in dealt.cards])

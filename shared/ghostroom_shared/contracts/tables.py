@@ -25,6 +25,10 @@ class Setup(Value):
     simulated: bool = False  # kept apart from the family's own games
     quick: bool = False  # nobody is watching, so nothing waits for an animation
 
+    @property
+    def bots(self) -> tuple[int, ...]:
+        return tuple(seat for seat, player in enumerate(self.players) if player.bot)
+
     def seat_of(self, player: str | None) -> int | None:
         return next((seat for seat, seated in enumerate(self.players) if seated.id == player), None)
 
@@ -35,8 +39,8 @@ class GameChoice(Value):
 
 
 class Ending(Value):
-    how: Literal["won", "last_round", "round_limit", "stopped"]
-    winners: Seats = ()
+    how: Literal["won", "lost", "last_round", "round_limit", "stopped"]
+    winners: Seats = ()  # nobody, if the game was stopped or a team has lost it
 
 
 class GameView(Value):
@@ -72,8 +76,9 @@ class TableState(Value):
 BOTS = tuple(Player(id=f"bot-{number}", bot=True) for number in range(1, MAX_SEATS + 1))
 
 
-Preset = Literal["classic", "family", "head_start", "house_rules", "stopped"]
+Preset = Literal["classic", "family", "head_start", "together", "house_rules", "stopped"]
 PRESETS: tuple[Preset, ...] = get_args(Preset)
+TOGETHER = "together"  # the house rule under which a table wins or loses as one team
 KEEP_THE_STYLE = frozenset({"goal", "audience_votes"})  # house rules that do not make a game a Family one
 
 
@@ -81,6 +86,8 @@ def preset_of(house_rules: Collection[str], ended: str) -> Preset:
     """Only games of one preset are compared with each other."""
     if ended == "stopped":
         return "stopped"
+    if TOGETHER in house_rules:
+        return "together"
     if "head_start" in house_rules:
         return "head_start"
     if not KEEP_THE_STYLE.issuperset(house_rules):

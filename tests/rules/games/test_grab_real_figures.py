@@ -2,6 +2,8 @@
 
 import pytest
 
+from ghostroom_shared.contracts.commands import SitDown, StartGame
+from ghostroom_shared.contracts.tables import BOTS
 from tests.support.table import HOST, A, B, C, GrabTable, X, Y, refused
 
 
@@ -46,6 +48,17 @@ def test_empty_hands_earn_a_card_for_a_black_ghost_unless_they_sit_out():
     table.sit_out(C)
     table.hold(frog=A)
     assert table.scores == (2, 1, 0)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_bot_has_no_hands_so_it_neither_holds_a_friend_nor_keeps_still(is_late):
+    table = real(seats=2, every_card=Y, advanced=True, start=is_late)
+    table.do(SitDown(player=BOTS[0]))
+    if not is_late:
+        table.do(StartGame())
+    assert [choice.target for choice in table.flip().question.choices] == [A, B, None]
+    table.hold()
+    assert table.scores == (1, 1, 0)
 
 
 def test_cards_that_nobody_takes_go_back_and_never_pause_the_game():

@@ -57,7 +57,7 @@ class GameSummary(Value):
     rounds_played: int
     scores: tuple[int, ...] = Field(description="By seat.")
     winners: tuple[int, ...] = Field(description="Their seats.")
-    ended: str = Field(description="`won`, `last_round`, `round_limit` or `stopped`.")
+    ended: str = Field(description="`won`, `lost`, `last_round`, `round_limit` or `stopped`.")
     ended_at: int = Field(exclude=True)
 
     @property

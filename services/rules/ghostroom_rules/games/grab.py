@@ -15,6 +15,8 @@ from ghostroom_shared.contracts.cards import FRIENDS, Friend, GrabCard
 from ghostroom_shared.contracts.facts import Points, RoundPlayed
 from ghostroom_shared.contracts.games.grab import (
     CONTRACT,
+    LAST_CARDS,
+    STARS,
     GrabBoard,
     GrabOptions,
     GrabOutcome,
@@ -22,6 +24,7 @@ from ghostroom_shared.contracts.games.grab import (
     HeldFriend,
     JudgedTouch,
     PhotoFinish,
+    Sky,
     VoidRace,
 )
 from ghostroom_shared.contracts.prompts import (
@@ -41,7 +44,6 @@ from ghostroom_shared.contracts.values import MIN_SEATS, Seats
 
 QUIET_ROUNDS_TO_PAUSE = 3  # D9
 ROUND_LIMIT = 150  # D9
-LAST_CARDS = 3  # H4
 PHOTO_FINISH_MS = 100
 
 
@@ -52,7 +54,8 @@ class GrabState(GameState):
     racing: Seats = ()
     holders: tuple[int | None, ...] = ()  # D11: of the first so many of `FRIENDS`
     unpaid: tuple[int, ...] = ()  # a seat for every reward that the stock could not pay
-    points: tuple[int, ...] = ()  # H2: a seat for every point
+    points: tuple[int, ...] = ()  # a seat for every point (H2) or star (H6)
+    moon: int = 0  # H6: its steps so far
     quiet_rounds: int = 0
     last: GrabOutcome | None = None
     void: VoidRace | None = None  # the latest, if any of the quiet rounds was void
@@ -61,6 +64,22 @@ class GrabState(GameState):
     def scores(self) -> tuple[int, ...]:  # R9, D6
         points = self.unpaid + self.points
         return tuple(size + points.count(seat) for seat, size in enumerate(self.cards.pile_sizes))
+
+    @property
+    def leaders(self) -> tuple[int, ...]:
+        """H6: everybody, or nobody if the moon is further along than the stars."""
+        if not self.options.together:
+            return super().leaders
+        is_ahead = len(self.points) * self.moon_steps >= self.moon * STARS
+        return tuple(range(len(self.players))) if is_ahead else ()
+
+    @property
+    def moon_steps(self) -> int:  # H6
+        return self.options.moon_steps(len(self.players))
+
+    def with_hands(self, seats: Seats) -> Seats:
+        """D11: a bot can neither take a real figure nor resist one."""
+        return tuple(seat for seat in seats if not (self.options.real_figures and seat in self.bots))
 
     @property
     def round_seats(self) -> tuple[int, ...]:
@@ -104,13 +123,13 @@ def race_of(state: GrabState) -> Grab:
         after_glance=bool(state.last or state.void),
         after_photo_finish=bool(state.last and state.last.photo_finishes),
         head_start_ms={seat: ms for seat, ms in head_starts.items() if seat in state.racing},
-        everyone_scores=state.options.everyone_scores,
+        everyone_scores=state.options.shares_friends,
     )
 
 
 def who_holds(state: GrabState) -> Choose:
     """D11: the next friend. No target is nobody."""
-    holders = (Choice(move="holds", target=seat, host=True) for seat in (*state.racing, None))
+    holders = (Choice(move="holds", target=seat, host=True) for seat in (*state.with_hands(state.racing), None))
     back = (Choice(move="back", host=True),) if state.holders else ()
     return Choose(choices=(*holders, *back))
 
@@ -169,7 +188,7 @@ def hold(state: GrabState) -> StepResult[GrabState]:
         if seat is not None
     )
     present = tuple(seat for seat in state.racing if seat in state.playing or seat in state.holders)  # T2
-    return settle(state.but(holders=()), present, held=held)
+    return settle(state.but(holders=()), state.with_hands(present), held=held)
 
 
 def settle(
@@ -184,7 +203,13 @@ def settle(
     # R5 and R6, or R10: a seat for each reward
     rewards = [seat for seat in (present if state.keep_still else right) if seat not in wrong]
     penalties = wrong if state.options.advanced else []  # R11
-    after, points = (pay_points if state.options.everyone_scores else pay_cards)(state, penalties, rewards)
+    won = None
+    if state.options.together:
+        won = not wrong and {each.friend for each in held or touches} == set(state.right)
+        after, points = light_star(state, rewards, present) if won else (move_moon(state), [])
+    else:
+        pay = pay_points if state.options.everyone_scores else pay_cards
+        after, points = pay(state, penalties, rewards)
 
     if not state.keep_still and touches:  # D9
         after = after.but(quiet_rounds=0, void=None)
@@ -200,7 +225,10 @@ def settle(
         forfeits=tuple(
             Points(seat=seat, change=0, reason="forfeit", rules=("R6",))
             for seat in sorted(set(right) & set(wrong))
+            if not state.options.together
         ),
+        won=won,
+        sky=sky(after),
         scores=after.scores,
         stock=len(after.cards.stock),
     )
@@ -256,6 +284,38 @@ def pay_points(state: GrabState, penalties: list[int], rewards: list[int]) -> tu
     return state.but(cards=state.cards.discard(), points=(*held, *rewards)), points
 
 
+def light_star(state: GrabState, helpers: list[int], present: Seats) -> tuple[GrabState, list[Points]]:
+    """H6. It goes to the helper who has the fewest, and among those to the slowest.
+
+    Nobody gets a star that is kept for somebody else, so the quick cannot win without the small.
+    """
+    after, kept = state.but(cards=state.cards.discard()), kept_stars(state, present)
+    is_one_spare = len(state.points) + len(kept) < STARS
+    slowest_first = [seat for seat in reversed(dict.fromkeys(helpers)) if is_one_spare or seat in kept]
+    if not slowest_first:
+        return after, []
+    seat = min(slowest_first, key=state.points.count)
+    star = Points(seat=seat, change=1, reason="star", rules=("H6",))
+    return after.but(points=(*state.points, seat)), [star]
+
+
+def kept_stars(state: GrabState, team: Seats) -> tuple[int, ...]:
+    """A seat for every star that it lacks of an equal share. A latecomer may lack more than are left."""
+    share = STARS // len(team) if team else 0
+    return tuple(seat for nth in range(share) for seat in team if state.points.count(seat) <= nth)
+
+
+def move_moon(state: GrabState) -> GrabState:
+    return state.but(cards=state.cards.discard(), moon=state.moon + 1)
+
+
+def sky(state: GrabState) -> Sky | None:
+    if not state.options.together:
+        return None
+    kept = kept_stars(state, state.with_hands(state.playing))[: STARS - len(state.points)]
+    return Sky(stars=state.points, goal=STARS, kept=kept, moon=state.moon, steps=state.moon_steps)
+
+
 def reward(state: GrabState, seat: int, *house_rules: str) -> Points:
     if state.keep_still:
         return Points(seat=seat, change=1, reason="kept_still", rules=("R10", *house_rules))
@@ -265,6 +325,10 @@ def reward(state: GrabState, seat: int, *house_rules: str) -> Points:
 
 
 def ending(state: GrabState) -> Ending | None:
+    if state.options.together:  # H6
+        if len(state.points) == STARS:
+            return Ending(how="won", winners=state.leaders)
+        return Ending(how="lost") if state.moon == state.moon_steps or not state.cards_left else None
     if not state.cards_left:  # R8, H2
         return Ending(how="won", winners=state.leaders)
     if state.rounds >= ROUND_LIMIT:
@@ -281,9 +345,10 @@ def outcome(before: GrabState, record: GrabRecord, rewards: list[int]) -> GrabOu
         right=record.right,
         taken={friend: seats[0] for friend, seats in grabs.items()},
         grabs=grabs,
-        photo_finishes=() if before.options.everyone_scores else photo_finishes(record.touches, earned),
+        photo_finishes=() if before.options.shares_friends else photo_finishes(record.touches, earned),
         present=record.present,
         changes=tuple(new - old for new, old in zip(record.scores, before.scores, strict=True)),
+        won=record.won,
     )
 
 
@@ -330,6 +395,7 @@ def view(state: GrabState) -> GrabBoard:
         is_drawn=bool(state.cards.in_play),
         last=state.last,
         void=state.void,
+        sky=sky(state),
         card=state.card if is_asking else None,
         asking=FRIENDS[len(state.holders)] if is_asking else None,
         holders=dict(zip(FRIENDS, state.holders, strict=False)),

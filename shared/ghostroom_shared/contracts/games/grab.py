@@ -10,16 +10,24 @@ from ghostroom_shared.contracts.courses import Course
 from ghostroom_shared.contracts.facts import Points
 from ghostroom_shared.contracts.games import GameContract, GameOptions
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS, Input, Touch
+from ghostroom_shared.contracts.tables import TOGETHER
 from ghostroom_shared.contracts.values import Count, Id, Seat, Seats, Value
 
 STOCK = 55  # R1
 SHORT_GAME_CARDS = 20  # H2
+LAST_CARDS = 3  # H4
+
+# H6. `ops/bench fairness` measures how often a table then wins.
+Difficulty = Literal["easy", "medium", "hard"]
+STARS = 12
+SPARE_STEPS: dict[Difficulty, int] = {"easy": 5, "medium": 2, "hard": 0}
 
 
 class GrabOptions(GameOptions):
-    house_rules: tuple[Literal["head_start", "everyone_scores", "goal"], ...] = ()
+    house_rules: tuple[Literal["head_start", "everyone_scores", "goal", "together"], ...] = ()
     goal: int | None = Field(default=None, ge=1, le=STOCK)  # H3. Null for the usual number of cards.
     real_figures: bool = False  # D11
+    together: Difficulty | None = Field(default=None, exclude_if=lambda level: level is None)  # H6
     # H1. By player, since seats move in the lobby.
     head_start_ms: dict[Id, int] = Field(default_factory=dict)
     # D4
@@ -32,12 +40,21 @@ class GrabOptions(GameOptions):
         return "everyone_scores" in self.house_rules
 
     @property
+    def shares_friends(self) -> bool:  # H2, H6
+        return self.everyone_scores or self.together is not None
+
+    @property
     def usual_cards(self) -> int:
         return SHORT_GAME_CARDS if self.everyone_scores else STOCK
 
     @property
     def cards(self) -> int:
-        return self.goal or self.usual_cards
+        """H6 ends by its stars, so a `goal` that was chosen before is only kept for later."""
+        return STOCK if self.together else self.goal or self.usual_cards
+
+    def moon_steps(self, players: int) -> int:
+        """H6: every further pair of hands makes further mistakes."""
+        return players + SPARE_STEPS[self.together or "easy"]
 
     def as_played(self) -> Self:
         return self.but(goal=self.cards)._listing(goal=self.cards != self.usual_cards)
@@ -45,8 +62,20 @@ class GrabOptions(GameOptions):
     def for_players(self, players: tuple[str, ...]) -> Self:
         return self.but(head_start_ms={who: ms for who, ms in self.head_start_ms.items() if who in players})
 
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_together(cls, given: object) -> object:
+        """The difficulty puts the house rule in force, and the house rule alone means the easiest."""
+        if not (isinstance(given, dict) and isinstance(rules := given.get("house_rules", ()), list | tuple)):
+            return given
+        if TOGETHER in rules:
+            return given | {"together": given.get("together") or "easy"}
+        return given | {"house_rules": (*rules, TOGETHER)} if given.get("together") else given
+
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
+        if self.together and (self.everyone_scores or "head_start" in self.house_rules):
+            raise Refused("invalid", "Together is a style of its own, with no head start.")
         if self.everyone_scores and "head_start" in self.house_rules:
             raise Refused(
                 "invalid", "When everyone scores, nobody needs a head start. Choose one of the two."
@@ -76,6 +105,16 @@ class HeldFriend(Value):
     rule: str  # R3 or R10
 
 
+class Sky(Value):
+    """H6: the team wins with all its stars, unless the moon has taken all its steps."""
+
+    stars: tuple[Seat, ...]  # who lit each so far
+    goal: Count
+    kept: tuple[Seat, ...]  # for whom each of the next is kept; any others are anybody's
+    moon: Count
+    steps: Count
+
+
 class GrabRecord(Value):
     """A settled race, as it is stored and exported. Only the rules judge; all others read this."""
 
@@ -89,6 +128,9 @@ class GrabRecord(Value):
     stock: int
     # Only with real figures, where there are no touches.
     held: tuple[HeldFriend, ...] | None = Field(default=None, exclude_if=lambda held: held is None)
+    # Only under H6: whether the team won the card, and the sky after it.
+    won: bool | None = Field(default=None, exclude_if=lambda won: won is None)
+    sky: Sky | None = Field(default=None, exclude_if=lambda sky: sky is None)
 
     @property
     def takes(self) -> tuple[JudgedTouch | HeldFriend, ...]:
@@ -120,6 +162,7 @@ class GrabOutcome(Value):
     photo_finishes: tuple[PhotoFinish, ...] = ()  # closest first
     present: Seats
     changes: tuple[int, ...]
+    won: bool | None = None  # H6: by the team
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -143,6 +186,7 @@ class GrabBoard(Value):
     is_drawn: bool  # a card has left the stock for a race
     last: GrabOutcome | None
     void: VoidRace | None
+    sky: Sky | None = None  # H6
     # D11: the card that lies face up, the friend who is asked about, and the answers so far.
     card: GrabCard | None = None
     asking: Friend | None = None
