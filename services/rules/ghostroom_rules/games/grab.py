@@ -129,7 +129,9 @@ def race_of(state: GrabState) -> Grab:
 
 def who_holds(state: GrabState) -> Choose:
     """D11: the next friend. No target is nobody."""
-    holders = (Choice(move="holds", target=seat, host=True) for seat in (*state.with_hands(state.racing), None))
+    holders = (
+        Choice(move="holds", target=seat, host=True) for seat in (*state.with_hands(state.racing), None)
+    )
     back = (Choice(move="back", host=True),) if state.holders else ()
     return Choose(choices=(*holders, *back))
 
