@@ -43,13 +43,13 @@ class ScriptedHistory:
     def close(self):
         self.database.dispose()
 
-    def play(self, name, *players, game="grab", at=NOON, how="won", simulated=False, **options):
+    def play(self, name, *players, game="grab", at=NOON, how="won", simulated=False, seconds=None, **options):
         """The first seat wins."""
         seated = tuple(Player(id=player, bot=player.startswith("bot")) for player in players)
         setup = Setup(game=game, options=options, players=seated, simulated=simulated)
         ending = Ending(how=how, winners=() if how == "stopped" else (0,))
         self._apply(at, _view(name, len(players)), GameStarted(setup=setup))
-        self._apply(at, _view(name, len(players), ending), GameEnded(ending=ending))
+        self._apply(at, _view(name, len(players), ending), GameEnded(ending=ending, duration_seconds=seconds))
 
     def show_card(self, name, card, wording):
         board = {"round": {"card": card}, "wording": wording}

@@ -111,6 +111,8 @@ games = Table(
     Column("ended_at", Integer),  # a log position; with `ended`, null while the game runs
     Column("preset", String),  # null likewise
     Column("logged", Boolean, nullable=False, server_default=false()),  # played with no screen
+    Column("duration_seconds", Integer),  # null for a logged game, and one from before they were timed
+    Column("counts", Boolean, nullable=False, server_default=true()),  # in the statistics
     Column("place", Integer),  # in the order of games (`storage/places.py`); null while it runs
     # It holds all that a filter asks, so that no filter reads the games that it passes over.
     Index("games_in_order", "place", "game", "preset", "simulated", "started"),

@@ -4,6 +4,8 @@ import pytest
 
 from ghostroom_dashboard.history.filters import Filter
 from ghostroom_shared.contracts.amendments import DeleteGame, ForgetPlayer, MergePlayers, RedateGame
+from ghostroom_shared.contracts.commands import Undo
+from ghostroom_shared.contracts.prompts import Verdict
 from tests.support.family import gather, win_a_card
 from tests.support.history import NOON, in_berlin
 from tests.support.markup import Markup
@@ -139,7 +141,7 @@ def test_a_date_that_cannot_be_comes_back_as_it_was_typed(room, parent, game):
 
 
 def test_a_refused_date_comes_back_on_a_page_whose_language_can_be_changed(parent, game):
-    (address,) = Markup(parent.get(f"/admin/history/{game.id}").text).values("action")
+    *_, address = Markup(parent.get(f"/admin/history/{game.id}").text).values("action")
     refused = parent.post(address, data={"started": "soon"})
     assert "?lang=de" in Markup(refused.text).values("href")
     assert "Punktezettel" in parent.get(address + "?lang=de").text
@@ -167,3 +169,39 @@ def test_the_page_asks_before_it_deletes(room, parent, game):
     done = parent.post(f"/admin/history/{game.id}/delete")
     assert "has been deleted" in parent.get(done.headers["location"]).text
     assert room.dashboard.history.count() == 0
+
+
+def test_a_game_that_does_not_count_is_kept_and_marked_until_that_is_taken_back(room, parent, game):
+    def marks():
+        return (
+            bool(Markup(parent.get("/admin/history").text).of_class("uncounted")),
+            not parent.api("GET", "/games")["games"][0]["counts"],
+            '"counts":false' in parent.get("/api/games/export").text,
+            parent.get("/api/games/export?format=csv").text.strip().endswith(",false"),
+        )
+
+    def press(button):
+        forms = Markup(parent.get(f"/admin/history/{game.id}").text).elements
+        (form,) = (each for each in forms if each.tag == "form" and button in each.text)
+        assert parent.post(form.attributes["action"]).status_code == 303
+
+    press("don’t count it")
+    assert all(marks())
+    assert parent.api("GET", f"/games/{game.id}/sheet")["rounds"]
+    press("Let it count again")
+    assert not any(marks())
+    assert room.dashboard.history.find(game.id) == game
+
+
+def test_a_game_goes_on_not_counting_after_an_undo_and_a_new_date(room, parent):
+    game = room.win_at_finger(seats=2).game.id
+    assert not parent.api("PATCH", f"/games/{game}", json={"counts": False})["counts"]
+    room.do(Undo(verdict=room.table.last_verdict))
+    room.answer(Verdict(done=True))
+    assert not parent.api("PATCH", f"/games/{game}", json={"started": NOON.isoformat()})["counts"]
+
+
+@pytest.mark.parametrize("body", [{}, {"counts": None}, {"counts": "no"}, {"count": False}])
+def test_a_correction_that_says_nothing_clear_is_refused(past, parent, body):
+    past.play("a", "mia", "opa")
+    parent.api("PATCH", "/games/a", 422, json=body)

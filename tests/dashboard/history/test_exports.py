@@ -54,6 +54,8 @@ def test_csv_has_a_row_for_each_player_of_each_game_and_no_formula(past, tmp_pat
         "joined": "",
         "goal": "",
         "real_figures": "false",
+        "duration_seconds": "",
+        "counts": "true",
     }
     assert [(row["name"], row["bot"], row["forgotten"], row["won"]) for row in others] == [
         ("'=1+1", "false", "false", "false"),
@@ -106,3 +108,15 @@ def test_downloads_let_the_room_go_on_and_each_keeps_to_its_snapshot(past):
     assert len(chunks) > 1
     assert [json.loads(line)["id"] for line in b"".join(chunks).splitlines()] == [f"g{n}" for n in range(25)]
     assert past.history.count() == 24
+
+
+def test_a_duration_is_shown_and_exported_and_a_game_without_one_says_so(past, parent, tmp_path):
+    past.play("old", "mia", "opa")
+    past.play("timed", "mia", "opa", seconds=3_890)
+    assert "it has no duration" in parent.get("/admin/history/old").text
+    assert "1 h 5 min" in parent.get("/admin/history/timed").text
+    assert [game["duration_seconds"] for game in parent.api("GET", "/games")["games"]] == [3_890, None]
+    old, timed = map(json.loads, command(tmp_path).splitlines())
+    assert ("duration_seconds" in old, timed["duration_seconds"]) == (False, 3_890)
+    rows = csv.DictReader(StringIO(command(tmp_path, "--format", "csv").decode("utf-8-sig")))
+    assert [row["duration_seconds"] for row in rows] == ["", "", "3890", "3890"]

@@ -122,3 +122,17 @@ def test_with_no_pin_nothing_can_be_read_changed_or_carried_off(past, room):
         assert visitor.get(f"/admin/history/{path}").headers["location"].startswith("/pin")
     for path in ("a", "a/delete"):
         assert visitor.post(f"/admin/history/{path}").headers["location"].startswith("/pin")
+
+
+def test_the_list_opens_on_every_real_game_and_offers_simulated_ones_only_if_there_are_both(past, parent):
+    past.play("bots", "bot-1", "bot-2", simulated=True)
+    page = parent.get("/admin/history")
+    assert (listed(page), "Real or simulated" in page.text) == (["bots"], False)
+
+    past.play("classic", "mia", "opa")
+    past.play("family", "mia", "opa", house_rules=["everyone_scores"])
+    page = parent.get("/admin/history")
+    assert (listed(page), "Real or simulated" in page.text) == (["family", "classic"], True)
+    assert listed(parent.get("/admin/history?player=bot-1")) == ["bots"]
+    assert listed(parent.get("/admin/history?simulated=both&preset=all")) == ["family", "classic", "bots"]
+    assert len(parent.api("GET", "/games")["games"]) == 3

@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Generator
 from contextlib import closing
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
+from pydantic import Field, StrictBool, model_validator
 
+from ghostroom_dashboard.history.bgstats import play_link
 from ghostroom_dashboard.history.exports import MEDIA_TYPES, Format, export
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.history.filters import Filter, PageFilter
@@ -50,8 +52,19 @@ class ExportFilter(Filter):
     format: Format = "jsonl"
 
 
-class CorrectedDate(Value):
-    started: PlausibleTime
+class Correction(Value):
+    started: PlausibleTime | None = None
+    counts: StrictBool | None = Field(default=None, description="False takes it out of the statistics.")
+
+    @model_validator(mode="after")
+    def _corrects_something(self) -> Self:
+        if self.started is None and self.counts is None:
+            raise ValueError("give `started`, `counts` or both")
+        return self
+
+
+class PlayLink(Value):
+    url: str
 
 
 @router.get("")
@@ -94,10 +107,20 @@ async def read_a_replay(context: Context, history: Games, game_id: str) -> Repla
     return replay_of(await history.score_sheet(game_id, context.language))
 
 
-@router.patch("/{game_id}")
-async def correct_a_date(history: Games, game_id: str, corrected: CorrectedDate) -> GameSummary:
-    """The game keeps its place in the order of play, unless it is a logged one."""
-    await history.redate(game_id, corrected.started)
+@router.get("/{game_id}/bgstats")
+async def link_to_bg_stats(context: Context, history: Games, game_id: str) -> PlayLink:
+    """On a phone that has the app BG Stats, the link adds this game to it. The room sends nothing."""
+    game = history.require_summary(game_id)
+    return PlayLink(url=play_link(game, history.seats(game, context.language)))
+
+
+@router.patch("/{game_id}", operation_id="correct_a_date")
+async def correct_a_game(history: Games, game_id: str, corrected: Correction) -> GameSummary:
+    """Its date, or whether it counts. It keeps its place in the order of play, unless it is a logged one."""
+    if corrected.started:
+        await history.redate(game_id, corrected.started)
+    if corrected.counts is not None:
+        await history.let_count(game_id, corrected.counts)
     return history.require_summary(game_id)
 
 

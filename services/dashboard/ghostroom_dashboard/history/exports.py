@@ -16,7 +16,7 @@ MEDIA_TYPES: dict[Format, str] = {"jsonl": "application/x-ndjson", "csv": "text/
 COLUMNS = (
     *("id", "game", "started", "day", "preset", "advanced", "house_rules", "simulated", "ended", "rounds"),
     *("seat", "player", "name", "bot", "forgotten", "head_start_ms", "score", "won", "logged", "joined"),
-    *("goal", "real_figures"),
+    *("goal", "real_figures", "duration_seconds", "counts"),
 )
 
 
@@ -55,6 +55,8 @@ def _row(game: GameSummary, seated: SeatedPlayer) -> tuple[object, ...]:
         seated.joined,
         game.options.get("goal"),
         game.options.get("real_figures", False),
+        game.duration_seconds,
+        game.counts,
     )
 
 

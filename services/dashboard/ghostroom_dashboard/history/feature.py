@@ -20,7 +20,7 @@ from ghostroom_dashboard.players.names import distinct_labels
 from ghostroom_dashboard.players.profiles import BOT_NAMES, STRANGER, Profiles
 from ghostroom_dashboard.web.languages import catalogue, translatable
 from ghostroom_shared.contracts import topics
-from ghostroom_shared.contracts.amendments import Amendment, AmendRequest, DeleteGame, RedateGame
+from ghostroom_shared.contracts.amendments import Amendment, AmendRequest, CountGame, DeleteGame, RedateGame
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.sheets import SheetRequest
 from ghostroom_shared.contracts.tables import TableState
@@ -159,6 +159,10 @@ class LiveHistory(History):
 
     async def redate(self, game: str, started: datetime) -> None:
         await self.amend(RedateGame(game=self.require_summary(game).id, started=started))
+
+    async def let_count(self, game: str, counts: bool) -> None:
+        if self.require_summary(game).counts != counts:
+            await self.amend(CountGame(game=game, counts=counts))
 
     async def delete(self, game: str) -> None:
         await self.amend(DeleteGame(game=self.require_summary(game).id))

@@ -14,6 +14,7 @@ from ghostroom_shared.storage.database import stamp
 
 # No game is dated outside these, and the calendar's own ends cannot be put into another time zone.
 FIRST_DAY, LAST_DAY = date(1969, 1, 1), date(2201, 1, 1)
+ANY = {"preset": "all", "simulated": "both"}  # as good as no filter
 
 # Left to itself, pydantic takes 20260131 for seconds since 1970.
 Day = Annotated[date, BeforeValidator(lambda given: date.fromisoformat(str(given)))]
@@ -34,7 +35,8 @@ class Filter(Value):
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form sends the fields that were left empty too."""
         players = list(dict.fromkeys(filter(None, given.get("player") or ())))
-        return {name: value for name, value in given.items() if value != ""} | {"player": players}
+        wanted = {name: value for name, value in given.items() if value not in ("", ANY.get(name, ""))}
+        return wanted | {"player": players}
 
     def query(self, **more: object) -> str:
         """For a link that keeps this filter."""

@@ -10,6 +10,8 @@ from ghostroom_shared.contracts.tables import Preset
 from ghostroom_shared.contracts.values import JsonObject, Value
 
 LOGGED = "It was played with no screen and entered afterwards, so it has no rounds."
+DURATION = "Without pauses. A logged game has none, nor has one from before games were timed."
+COUNTS = "False if a parent has taken it out of the statistics."
 
 
 class SeatedPlayer(Value):
@@ -35,6 +37,10 @@ class GameRecord(Value):
     started: datetime
     simulated: bool
     logged: bool = Field(default=False, exclude_if=operator.not_, description=LOGGED)
+    counts: bool = Field(default=True, exclude_if=operator.truth, description=COUNTS)
+    duration_seconds: int | None = Field(
+        default=None, exclude_if=lambda seconds: seconds is None, description=DURATION
+    )
     players: tuple[SeatedPlayer, ...]
     rounds: tuple[JsonObject, ...]
     scores: tuple[int, ...]
@@ -53,6 +59,8 @@ class GameSummary(Value):
     started: datetime
     simulated: bool
     logged: bool = Field(default=False, description=LOGGED)
+    counts: bool = Field(default=True, description=COUNTS)
+    duration_seconds: int | None = Field(default=None, description=DURATION)
     players: tuple[SeatedPlayer, ...]
     rounds_played: int
     scores: tuple[int, ...] = Field(description="By seat.")

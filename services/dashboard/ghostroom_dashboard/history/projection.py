@@ -9,6 +9,7 @@ from ghostroom_dashboard.history.wordings import delete_wordings
 from ghostroom_dashboard.schema import games, seats
 from ghostroom_shared.contracts.amendments import (
     Amendment,
+    CountGame,
     DeleteGame,
     ForgetPlayer,
     LogGame,
@@ -40,8 +41,8 @@ def apply_facts(connection: Connection, entry: LogEntry, game: GameView) -> None
                 _seat(connection, game.id, setup, [seat])
             case RoundPlayed(number=number, record=record):
                 add_round(connection, game.id, number, record)
-            case GameEnded(ending=ending):
-                _end(connection, game, ending, entry.position)
+            case GameEnded(ending=ending, duration_seconds=seconds):
+                _end(connection, game, ending, entry.position, seconds)
                 _place(connection, game.id, place_by_position(entry.position))
             case Undone(rounds=standing):
                 pack_rounds(connection, game.id, keep=standing)
@@ -55,7 +56,7 @@ def apply_amendment(connection: Connection, amendment: Amendment, position: int)
         case LogGame(started=started):
             view = amendment.view(position)
             _start(connection, view.id, amendment.setup, started)
-            _end(connection, view, amendment.ending, position)
+            _end(connection, view, amendment.ending, position, seconds=None)
             connection.execute(CHANGE_GAME, {"of": view.id, "logged": True})
             _redate(connection, view.id, started)
         case DeleteGame(game=game):
@@ -65,6 +66,8 @@ def apply_amendment(connection: Connection, amendment: Amendment, position: int)
             connection.execute(delete(games).where(games.c.id == game))
         case RedateGame(game=game, started=started):
             _redate(connection, game, started)
+        case CountGame(game=game, counts=counts):
+            connection.execute(CHANGE_GAME, {"of": game, "counts": counts})
         case MergePlayers(player=player, into=into):
             _merge(connection, player, into)
         case ForgetPlayer(player=player):
@@ -88,10 +91,11 @@ def _seat(connection: Connection, game: str, setup: Setup, which: Container[int]
     connection.execute(ADD_SEAT, seated)
 
 
-def _end(connection: Connection, game: GameView, ending: Ending, position: int) -> None:
+def _end(connection: Connection, game: GameView, ending: Ending, position: int, seconds: int | None) -> None:
     this = {"of": game.id}
     preset = preset_of(connection.execute(OPTIONS, this).scalar_one().get("house_rules", ()), ending.how)
-    connection.execute(CHANGE_GAME, {**this, "ended": ending.how, "ended_at": position, "preset": preset})
+    ended = {"ended": ending.how, "ended_at": position, "preset": preset, "duration_seconds": seconds}
+    connection.execute(CHANGE_GAME, this | ended)
     results = [
         {**this, "at": seat, "score": score, "won": seat in ending.winners, "joined": game.joined.get(seat)}
         for seat, score in enumerate(game.scores)

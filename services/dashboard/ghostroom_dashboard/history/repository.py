@@ -67,6 +67,10 @@ class History:
         with self._database.connect() as connection:
             return connection.execute(query).scalar_one()
 
+    def has_any(self, wanted: Filter) -> bool:
+        with self._database.connect() as connection:
+            return connection.scalar(wanted.places().order_by(desc("place")).limit(1)) is not None
+
     def wordings(self, game: str) -> dict[str, Wording]:
         with self._database.connect() as connection:
             return wordings_in(connection, game)

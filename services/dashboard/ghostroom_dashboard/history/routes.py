@@ -1,13 +1,15 @@
 """The pages of the history: the list, score sheets, replays, downloads, corrections and logging a game."""
 
 from datetime import datetime
-from typing import Annotated
+from io import BytesIO
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 from pydantic import TypeAdapter, ValidationError
 
 from ghostroom_dashboard.history.api import Games, games_file
+from ghostroom_dashboard.history.bgstats import play_code, play_link
 from ghostroom_dashboard.history.exports import Format
 from ghostroom_dashboard.history.feature import LiveHistory, labels_of
 from ghostroom_dashboard.history.filters import Filter, PageFilter
@@ -39,13 +41,19 @@ async def games(
     context: Context, history: Games, profiles: Players, wanted: Annotated[ListQuery, Query()]
 ) -> Response:
     """The menu has the regulars. A guest's games are reached from the guest's own page."""
-    found = history.page(wanted)
+    has_both = all(history.has_any(Filter(simulated=kind)) for kind in (True, False))
+    real = wanted.but(simulated=False)
+    opens_on_real = has_both and "simulated" not in context.connection.query_params and history.has_any(real)
+    shown = real if opens_on_real else wanted
+    found = history.page(shown)
     menu = dict.fromkeys([*(regular.id for regular in profiles.regulars()), *wanted.player])
     return context.page(
         "history/list",
         games=[(game, history.seats(game, context.language)) for game in found.games],
         next_page=found.next_page,
-        wanted=wanted,
+        wanted=shown,
+        is_filtered=bool(wanted.query()),
+        has_both=has_both,
         menu=labels_of({player: profiles.name(player) for player in menu}, profiles, context.language),
     )
 
@@ -119,6 +127,19 @@ async def correct_date(context: Context, history: Games, game_id: str, form: For
     return RedirectResponse(f"/admin/history/{game_id}?redated=yes", 303)
 
 
+@router.post("/{game_id}/counts/{answer}")
+async def let_count(history: Games, game_id: str, answer: Literal["yes", "no"]) -> Response:
+    await history.let_count(game_id, answer == "yes")
+    return RedirectResponse(f"/admin/history/{game_id}", 303)
+
+
+@router.get("/{game_id}/bgstats.png")
+async def code_for_bg_stats(context: Context, history: Games, game_id: str) -> Response:
+    game, picture = history.require_summary(game_id), BytesIO()
+    play_code(game, history.seats(game, context.language)).save(picture, "png", scale=6, compresslevel=1)
+    return Response(picture.getvalue(), media_type="image/png", headers={"Cache-Control": "no-store"})
+
+
 @router.get("/{game_id}/delete")
 async def ask_before_deleting(context: Context, history: Games, game_id: str) -> Response:
     game = history.require_summary(game_id)
@@ -146,6 +167,7 @@ async def _sheet(
         sheet = None
     game = sheet.game if sheet else history.require_summary(game_id)
     players = history.seats(game, context.language)
+    notes["bgstats"] = play_link(game, players)
     return form_page(context, "history/sheet", refusal, game=game, players=players, sheet=sheet, **notes)
 
 
