@@ -42,7 +42,16 @@ from ghostroom_shared.errors import Problem, first_error
 from ghostroom_shared.runtime.settings import Settings
 
 # The tables that a repair takes from a backup.
-NOT_IN_THE_LOG = ("players", "pin", "household", "hosts", "claims", "family_browsers")
+NOT_IN_THE_LOG = (
+    "players",
+    "pin",
+    "household",
+    "hosts",
+    "claims",
+    "trusted",
+    "spectators",
+    "family_browsers",
+)
 # Who may do what does not go back in time, so a restore keeps these if the room has a PIN.
 ACCESS_TABLES = ("admitted", "wrong_tries", "family_browsers")
 KEPT_BY_A_RESTORE = ("pin", "household", *ACCESS_TABLES)

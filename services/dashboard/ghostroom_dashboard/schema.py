@@ -52,6 +52,27 @@ claims = Table(
     Column("is_host", Boolean, nullable=False, server_default=false()),  # a host has made it one
 )
 
+# Browsers whose controllers a table believes. The phone that has set up a kiosk's table is a host there too.
+trusted = Table(
+    "trusted",
+    schema,
+    Column("table_id", String, primary_key=True),
+    Column("browser", String, primary_key=True),
+    Column("is_host", Boolean, nullable=False),
+)
+
+spectators = Table(
+    "spectators",
+    schema,
+    Column("number", Integer, primary_key=True),  # the order of the line
+    Column("table_id", String, nullable=False),
+    Column("player", String, nullable=False),
+    Column("browser", String, nullable=False),
+    Column("has_phone", Boolean, nullable=False),
+    Column("prompt", String),  # that the vote answers
+    Column("vote", Boolean),
+)
+
 # Always one row.
 pin = Table(
     "pin",
