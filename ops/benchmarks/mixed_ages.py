@@ -21,10 +21,9 @@ from ghostroom_deck.admin import deal_built_in
 from ghostroom_rules.admin import OfflineTable
 from ghostroom_scoring.admin import apply_entries
 from ghostroom_scoring.store import Store
-from ghostroom_shared.contracts.cards import FRIENDS
+from ghostroom_shared.contracts.cards import AGE_BANDS, FRIENDS
 from ghostroom_shared.contracts.commands import AnswerPrompt, OpenTable, StartGame
 from ghostroom_shared.contracts.devices import Press
-from ghostroom_shared.contracts.library import AGE_BANDS
 from ghostroom_shared.contracts.prompts import Chosen, Deal, Grab, Pause, Resumed, Shuffle, Shuffled
 from ghostroom_shared.contracts.sheets import Suggestion
 from ghostroom_shared.contracts.tables import Player, Setup

@@ -4,13 +4,14 @@ With `--screenshots DIR` each is photographed too.
 """
 
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
 from ghostroom_deck import builtin_packs
-from ghostroom_shared.contracts.cards import Audience, Translation
+from ghostroom_shared.contracts.cards import Translation
 from tests.support.evening import evening
 from tests.support.fake_devices import FakeHardware, devices_regions
 from tests.support.page_preview import LOOKS, SCREENS, PagePreview, table_page
@@ -24,8 +25,8 @@ WITH_AXE = ("tv", "phone")
 WITH_DIALOGS = ("racing-lobby", "truth-or-dare-lobby", "shared-screen-paused")
 
 
-def wordiest_cards():
-    cards = builtin_packs.builtin_cards(Audience(youngest=18))
+def wordiest_packs():
+    cards = builtin_packs.builtin_cards()
 
     def longest(editions):
         return {
@@ -34,15 +35,19 @@ def wordiest_cards():
         }
 
     german = Translation(**longest([card.translations["de"] for card in cards]))
-    return [card.but(**longest(cards), translations={"de": german}) for card in cards]
+    words = longest(cards) | {"translations": {"de": german}}
+    return {
+        name: replace(pack, cards=[card.but(**words) for card in pack.cards])
+        for name, pack in builtin_packs.all_packs().items()
+    }
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     """The evening's data folder, its stops, and the Devices page with two devices and with none."""
-    folder, cards = tmp_path_factory.mktemp("evening"), wordiest_cards()
+    folder, packs = tmp_path_factory.mktemp("evening"), wordiest_packs()
     with closing(Room(folder)) as room, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(builtin_packs, "builtin_cards", lambda _: cards)
+        patch.setattr(builtin_packs, "all_packs", lambda: packs)
         stops = {
             name: {who: screen.regions for who, screen in screens.items()}
             for name, screens in evening(room, "de", grannys="en")

@@ -97,7 +97,7 @@ def short_games(luck: Random) -> Iterator[dict[str, int]]:
     some = luck.sample(grab.deck(), luck.randint(2, 4))
     with (
         patch("ghostroom_rules.games.finger.CARDS_TO_WIN", to_win),  # for the size of the deck
-        patch("ghostroom_deck.builtin_packs.DECK_SIZE", action_cards),
+        patch("ghostroom_deck.games.finger.DECK_SIZE", action_cards),
         patch("ghostroom_deck.games.finger.FEWEST_CARDS", action_cards),
         patch.object(grab, "deck", lambda: some),
         patch("ghostroom_bridge.connected_devices.SAMPLES", 3),

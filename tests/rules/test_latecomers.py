@@ -3,7 +3,7 @@
 from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.commands import SitDown, StandUp, StartGame
 from ghostroom_shared.contracts.facts import PlayerJoined, Undone
-from ghostroom_shared.contracts.prompts import Choose, Deal, Spun
+from ghostroom_shared.contracts.prompts import Choose, Spun
 from ghostroom_shared.contracts.tables import Player
 from tests.support.table import FROG, HOST, A, B, C, D, FingerTable, GrabTable, action_cards, refused
 
@@ -112,7 +112,7 @@ class TestTheDeck:
         table.join(audience=Audience(youngest=10))
         assert isinstance(table.question, Choose)
         table.join(audience=Audience(youngest=4))
-        assert table.question == Deal(deck="action", audience=Audience(youngest=4))
+        assert (table.question.kind, table.question.audience) == ("deal", Audience(youngest=4))
         table.deck, table.deck_is_awake = action_cards(50), True
         table.sit_out(B)  # any move wakes this deck
         assert table.scores == (1, 0, 0, 0, 0)

@@ -25,7 +25,7 @@ from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.prompts import Deal, Dealt
 from ghostroom_shared.errors import Problem
 
-NOT_IN_THE_LOG = ("packs", "cards", "bans")  # the tables that a repair takes from a backup
+NOT_IN_THE_LOG = ("packs", "cards", "bans", "player_bans")  # the tables that a repair takes from a backup
 
 
 def apply_entries(store: Store, connection: Connection, entries: Iterable[LogEntry]) -> None:
@@ -63,7 +63,7 @@ def edit_card(database: Engine, card: str, edit: Callable[[Draft], Draft]) -> No
 
 def deal_built_in(deal: Deal, luck: Random) -> Dealt:
     """As a new room would deal, for a game that is made up."""
-    return deal_deck(deal.deck, DealContext(deal.audience, luck, _built_in_library, dict))
+    return deal_deck(DealContext(deal, luck, _built_in_library))
 
 
 @cache

@@ -1,62 +1,52 @@
 """The built-in packs: `NAME.en.toml` has cards `NAME-01` and on, and `NAME.de.toml` their translations."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from random import Random
-from typing import Any, TypeVar
 
-from ghostroom_shared.contracts.cards import MIN_AGE, ActionCard, Audience
+from ghostroom_shared.contracts.cards import ActionCard
 
 PACKS = Path(__file__).parent / "packs"
-DECK_SIZE = 92
-EVERYONE = Audience()
+FOR_ALL_ITS_CARDS = ("from_age", "to_age", "theme")  # unless a card has its own
 
-C = TypeVar("C", bound=ActionCard)
+
+@dataclass(frozen=True, eq=False)
+class BuiltInPack:
+    titles: dict[str, str]  # by language
+    theme: str | None
+    cards: tuple[ActionCard, ...]
 
 
 @cache
-def builtin_cards(audience: Audience = EVERYONE) -> tuple[ActionCard, ...]:
-    """The cards that suit them all."""
+def all_packs() -> dict[str, BuiltInPack]:
+    """By name: those of the age bands from the youngest up, then the themed ones."""
     names = sorted(file.name.removesuffix(".en.toml") for file in PACKS.glob("*.en.toml"))
-    return tuple(card for name in names for card in _pack(name) if card.suits(audience))
+    packs = {name: _read(name) for name in names}
+    return dict(sorted(packs.items(), key=lambda named: _place(named[1])))
 
 
-def deal(cards: Sequence[C], last_seen: Mapping[str, int], luck: Random) -> list[C]:
-    """Cards never seen come first, then those of the longest-ago game, each lot shuffled."""
-    shuffled = luck.sample(cards, len(cards))
-    return sorted(shuffled, key=lambda card: last_seen.get(card.id, 0))[:DECK_SIZE]
+def builtin_cards() -> tuple[ActionCard, ...]:
+    return tuple(card for pack in all_packs().values() for card in pack.cards)
 
 
-def pack_of(card: ActionCard) -> str:
-    return card.id.rpartition("-")[0]
+def _place(pack: BuiltInPack) -> tuple[bool, int]:
+    return bool(pack.theme), min(card.from_age for card in pack.cards)
 
 
-@cache
-def titles_of(pack: str) -> dict[str, str]:
-    return {
-        language: edition["title"]
-        for language, edition in sorted(_editions(pack).items())
-        if "title" in edition
-    }
-
-
-def _editions(name: str) -> dict[str, Any]:
-    return {
+def _read(name: str) -> BuiltInPack:
+    editions = {
         file.suffixes[0].lstrip("."): tomllib.loads(file.read_text(encoding="utf-8"))
-        for file in PACKS.glob(f"{name}.*.toml")
+        for file in sorted(PACKS.glob(f"{name}.*.toml"))
     }
-
-
-def _pack(name: str) -> Iterator[ActionCard]:
-    editions = _editions(name)
+    titles = {language: edition["title"] for language, edition in editions.items() if "title" in edition}
     english = editions.pop("en")
-    for card in english["cards"]:
-        translations = {
-            language: twin
-            for language, edition in editions.items()
-            for twin in edition["cards"]
-            if twin["id"] == card["id"]
-        }
-        yield ActionCard(**card, translations=translations, from_age=english.get("from_age", MIN_AGE))
+    translations: dict[str, dict[str, object]] = {card["id"]: {} for card in english["cards"]}
+    for language, edition in editions.items():
+        for card in edition["cards"]:
+            translations[card["id"]][language] = card
+    defaults = {field: english[field] for field in FOR_ALL_ITS_CARDS if field in english}
+    cards = (
+        ActionCard(**defaults | card, translations=translations[card["id"]]) for card in english["cards"]
+    )
+    return BuiltInPack(titles, english.get("theme"), tuple(cards))

@@ -7,12 +7,13 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, insert
+from sqlalchemy import Connection, column, delete, insert
 from sqlalchemy.dialects.sqlite import insert as upsert
 
-from ghostroom_deck.schema import bans, cards, packs
+from ghostroom_deck.schema import bans, cards, packs, player_bans
 from ghostroom_deck.snapshot import MOST_OWN_PACKS, LibrarySnapshot
 from ghostroom_deck.wording import fingerprint
+from ghostroom_shared.contracts.cards import CardDetails
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
     MOST_OWN_CARDS,
@@ -33,6 +34,8 @@ from ghostroom_shared.contracts.library import (
     Write,
 )
 from ghostroom_shared.contracts.values import Value
+
+BESIDE_THE_AGE = tuple(name for name in CardDetails.model_fields if name != "from_age")
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,14 @@ def plan_import(drafts: Sequence[Draft], there: Mapping[tuple[str, ...], Library
 
 
 def _revised(card: Draft, drafts: Sequence[Draft]) -> Draft:
-    """Where the drafts disagree, the highest age and the first translation hold."""
-    translations = dict(card.translations)
+    """Where the drafts disagree, the highest first age holds, and otherwise the first draft."""
+    revised = card
     for draft in reversed(drafts):
-        translations |= draft.translations
-    age = max((draft.from_age for draft in drafts if draft.has_age), default=card.from_age)
-    return card.but(from_age=age, translations=translations)
+        given = draft.model_dump(include=set(BESIDE_THE_AGE), exclude_unset=True)
+        revised = revised.but(translations=revised.translations | draft.translations, **given)
+    ages = (draft.from_age for draft in drafts if "from_age" in draft.model_fields_set)
+    age = max(ages, default=card.from_age)
+    return revised.but(from_age=age, to_age=revised.to_age and max(revised.to_age, age))
 
 
 def _difference(before: LibraryCard | Draft, after: Draft) -> Effect:
@@ -88,6 +93,7 @@ def _difference(before: LibraryCard | Draft, after: Draft) -> Effect:
             for language, wording in after.translations.items()
             if before.translations.get(language) != wording
         ),
+        revised=tuple(name for name in BESIDE_THE_AGE if getattr(before, name) != getattr(after, name)),
     )
 
 
@@ -138,8 +144,14 @@ class LibraryEditor:
             case PutBack(card=card):
                 self._put_back(self._snapshot.card(card))
                 return ChangeOutcome(card=card)
-            case Ban(card=card, banned=banned):
-                (self._ban if banned else self._allow)(self._snapshot.twins(self._snapshot.card(card)))
+            case Ban(card=card, banned=True, player=player):
+                twins = self._snapshot.twins(self._snapshot.card(card))
+                self._ban(
+                    [twin.but(banned_for=(player,)) if player else twin.but(banned=True) for twin in twins]
+                )
+                return ChangeOutcome(card=card)
+            case Ban(card=card, player=player):
+                self._allow(self._snapshot.twins(self._snapshot.card(card)), player)
                 return ChangeOutcome(card=card)
             case DeleteCard(card=card):
                 if self._snapshot.card(card).built_in:
@@ -191,11 +203,16 @@ class LibraryEditor:
         self._execute(delete(cards).where(cards.c.id == card.id))
 
     def _ban(self, banned: Sequence[LibraryCard]) -> None:
-        if banned:
-            self._execute(insert(bans).prefix_with("OR IGNORE"), [{"card": card.id} for card in banned])
+        """Stores the bans that these have."""
+        for_all = [{"card": card.id} for card in banned if card.banned]
+        for_one = [{"card": card.id, "player": player} for card in banned for player in card.banned_for]
+        for table, rows in ((bans, for_all), (player_bans, for_one)):
+            if rows:
+                self._execute(insert(table).prefix_with("OR IGNORE"), rows)
 
-    def _allow(self, allowed: Sequence[LibraryCard]) -> None:
-        self._execute(delete(bans).where(bans.c.card.in_([card.id for card in allowed])))
+    def _allow(self, allowed: Sequence[LibraryCard], player: str | None) -> None:
+        table = delete(player_bans).filter_by(player=player) if player else delete(bans)
+        self._execute(table.where(column("card").in_([card.id for card in allowed])))
 
     def _pack_called(self, name: str) -> Pack:
         if pack := self._snapshot.pack_called(name):

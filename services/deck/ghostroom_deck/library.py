@@ -13,7 +13,7 @@ from ghostroom_deck.changes import LibraryEditor, preview
 from ghostroom_deck.games import DealContext, deal_deck
 from ghostroom_deck.schema import changes
 from ghostroom_deck.snapshot import LibrarySnapshot
-from ghostroom_shared.contracts.cards import Audience
+from ghostroom_shared.contracts.cards import Performer
 from ghostroom_shared.contracts.commands import Refused, Reply
 from ghostroom_shared.contracts.library import (
     FEWEST_CARDS,
@@ -30,6 +30,7 @@ from ghostroom_shared.contracts.library import (
     SampleDeal,
     Search,
 )
+from ghostroom_shared.contracts.prompts import Deal
 from ghostroom_shared.storage.health import StorageError
 
 REMEMBERED_CHANGES = 1000
@@ -55,9 +56,9 @@ class Library:
                 snapshot = self.snapshot()
                 return LibraryResult(to=request.id, cards=(snapshot.card(card),), packs=snapshot.packs)
             case SampleDeal(deck=deck):
-                context = DealContext(Audience(), Random(0), self.snapshot, dict)  # the same every time
+                context = DealContext(Deal(deck=deck), Random(0), self.snapshot)  # the same every time
                 try:
-                    return LibraryResult(to=request.id, dealt=deal_deck(deck, context))
+                    return LibraryResult(to=request.id, dealt=deal_deck(context))
                 except LookupError:
                     raise Refused("not_found", "There is no such deck.") from None
             case DraftBatch(drafts=drafts):
@@ -92,8 +93,12 @@ def _search(snapshot: LibrarySnapshot, search: Search, request: str) -> LibraryR
         cards=tuple(card for card, size in zip(page, sizes, strict=True) if size <= MOST_BYTES),
         packs=snapshot.packs,
         found=len(found),
-        in_play={age: len(snapshot.in_play(Audience(youngest=age))) for age in search.count_for_ages},
+        in_play={age: _count_in_play(snapshot, Performer(age=age)) for age in search.count_for_ages},
     )
+
+
+def _count_in_play(snapshot: LibrarySnapshot, performer: Performer) -> int:
+    return len(snapshot.in_play(lambda card: card.can_be_done_by(performer)))
 
 
 def _change_once(
@@ -124,10 +129,10 @@ def _change(connection: Connection, change: LibraryChange, request: str) -> Libr
     before = LibrarySnapshot(connection)
     made = LibraryEditor(connection, before).make(change)
     after = LibrarySnapshot(connection)
-    if after.supply < FEWEST_CARDS and after.supply < before.supply:
+    if (supply := after.supply) < FEWEST_CARDS and supply < before.supply:
         raise Refused(
             "not_allowed",
-            "That would leave fewer than the 42 cards for all ages that a full table needs. "
+            "That would leave some age with fewer than the 42 cards that a full table needs, sitting down. "
             "Write more cards, or allow some banned ones again.",
         )
     return LibraryResult(

@@ -43,6 +43,13 @@ cards = Table(
 
 bans = Table("bans", schema, Column("card", String, primary_key=True))
 
+player_bans = Table(
+    "player_bans",
+    schema,
+    Column("card", String, primary_key=True),
+    Column("player", String, primary_key=True),
+)
+
 # The latest requests for a change, so that another copy of one gets the same answer and does nothing.
 changes = Table(
     "changes",

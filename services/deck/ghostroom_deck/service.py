@@ -2,8 +2,10 @@
 
 from ghostroom_deck.games import DealContext, deal_deck
 from ghostroom_deck.library import Library
+from ghostroom_deck.snapshot import LibrarySnapshot
 from ghostroom_deck.store import Store
 from ghostroom_shared.contracts import topics
+from ghostroom_shared.contracts.library import LibraryRequest, LibraryResult
 from ghostroom_shared.contracts.prompts import Answer, Deal, Shuffle, Shuffled
 from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.messaging.follower import Follower
@@ -23,20 +25,24 @@ class Deck:
         context.vitals["position"] = lambda: self._follower.position
         self._library = Library(self._store.database)
         OpenTables(context.bus, self._on_table)
-        serve(context.bus, topics.LIBRARY_REQUEST, lambda request, _: self._library.answer(request))
+        serve(context.bus, topics.LIBRARY_REQUEST, self._on_request)
 
     def close(self) -> None:
         self._follower.flush()
         self._store.database.dispose()
+
+    def _on_request(self, request: LibraryRequest, _: str) -> LibraryResult:
+        self._follower.flush()  # a player may just have been merged or forgotten
+        return self._library.answer(request)
 
     def _on_table(self, table: TableState) -> None:
         if table.prompt is None:
             return
         answer: Answer
         match table.prompt.question:
-            case Deal(deck=deck, audience=audience):
+            case Deal() as deal:
                 luck = self._chance.on("deal", table.position)
-                answer = deal_deck(deck, DealContext(audience, luck, self._library.snapshot, self._last_seen))
+                answer = deal_deck(DealContext(deal, luck, self._up_to_date))
             case Shuffle(cards=count):
                 luck = self._chance.on("shuffle", table.position)
                 answer = Shuffled(order=luck.sample(range(count), count))
@@ -44,9 +50,9 @@ class Deck:
                 return
         send_answer(self._bus, "deck", table.id, table.prompt.id, answer)
 
-    def _last_seen(self) -> dict[str, int]:
+    def _up_to_date(self) -> LibrarySnapshot:
         self._follower.flush()  # a rematch must know the cards of the game that has just ended
-        return self._store.last_seen()
+        return self._library.snapshot()
 
 
 service = as_service(Deck)

@@ -6,9 +6,10 @@ nothing yet, so every transaction that writes begins by writing.
 
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, literal, select
+from sqlalchemy import Connection, delete, insert, literal, select, update
 
-from ghostroom_deck.schema import games, seen
+from ghostroom_deck.schema import games, player_bans, seen
+from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.facts import CardSeen, GameStarted
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.storage.database import open_database
@@ -19,6 +20,12 @@ class Store:
         self.database = open_database(data_dir / "deck.db", Path(__file__).parent / "migrations")
 
     def apply(self, connection: Connection, entry: LogEntry) -> None:
+        if isinstance(entry.amendment, MergePlayers | ForgetPlayer):
+            theirs = player_bans.c.player == entry.amendment.player
+            if isinstance(entry.amendment, MergePlayers):
+                moved = update(player_bans).prefix_with("OR IGNORE").values(player=entry.amendment.into)
+                connection.execute(moved.where(theirs))
+            connection.execute(delete(player_bans).where(theirs))
         if entry.game is None:
             return
         for fact in entry.facts:
@@ -30,7 +37,3 @@ class Store:
                     connection.execute(
                         insert(seen).prefix_with("OR REPLACE").from_select(seen.c.keys(), sighting)
                     )
-
-    def last_seen(self) -> dict[str, int]:
-        with self.database.connect() as connection:
-            return {row.card: row.game_position for row in connection.execute(select(seen))}

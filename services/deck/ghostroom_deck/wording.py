@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cache
 from math import log
 
-from ghostroom_deck import builtin_packs
+from ghostroom_deck.builtin_packs import builtin_cards
 from ghostroom_shared.contracts.cards import ActionCard, Translation
 from ghostroom_shared.contracts.library import Draft, folded
 from ghostroom_shared.contracts.values import LANGUAGES, Language
@@ -42,7 +42,7 @@ def language_of(card: Worded) -> Language:
 
 @cache
 def _usage(language: Language) -> Counter[str]:
-    editions = (card.translations.get(language, card) for card in builtin_packs.builtin_cards())
+    editions = (card.translations.get(language, card) for card in builtin_cards())
     return Counter(_runs(" ".join(map(text_of, editions))))
 
 

@@ -26,5 +26,6 @@ def _amended(table: Table, amendment: Amendment) -> Table | None:
             if table.running:
                 raise Refused("out_of_turn", "That player is in a game. Finish or end it first.")
             others = tuple(player for player in table.setup.players if player.id != gone)
-            return table.but(setup=table.setup.but(players=others), gathering=True, match=None)
+            setup = table.setup.but(players=others, audience=table.setup.audience.only(*(seated - {gone})))
+            return table.but(setup=setup, gathering=True, match=None)
     return None

@@ -36,6 +36,21 @@ class Cards(Value):
     def draw(self) -> Self:
         return self.but(in_play=self.stock[:1], stock=self.stock[1:])
 
+    def bring_up(self, card: str) -> Self:
+        """To the top of the stock. If it lay elsewhere, the bottom of the stock takes its place."""
+        leaving = card if card in self.stock else self.stock[-1]
+
+        def exchanged(cards: CardIds) -> CardIds:
+            return tuple(leaving if each == card else each for each in cards)
+
+        stock = (card, *(each for each in self.stock if each != leaving))
+        return self.but(
+            stock=stock, discards=exchanged(self.discards), piles=tuple(map(exchanged, self.piles))
+        )
+
+    def put_under(self) -> Self:
+        return self.but(in_play=(), stock=self.stock + self.in_play)
+
     def award(self, seat: int) -> Self:
         """The card in play if there is one, else the top of the stock."""
         cards = self if self.in_play else self.draw()
@@ -88,6 +103,7 @@ class GameState(Value):
     cards: Cards
     players: tuple[Id, ...] = ()  # by seat
     bots: Seats = ()
+    audience: Audience | None = None  # whom the deck is for; without one, every card suits everybody
     playing: Seats  # who is not sitting out
     rounds: int = 0
     ends_after: int | None = None  # H4: so many rounds, once the last round is called
@@ -131,7 +147,7 @@ class GameRules(Generic[S]):
     step: Callable[[S, Answer], StepResult[S]]  # only ever given an answer that the prompt allows
     view: Callable[[S], Value]  # the one place that strips secrets
     start: Callable[[S], S] = lambda state: state  # once the cards are dealt
-    suits: Callable[[S, Audience], bool] = lambda state, audience: True  # T3: or a latecomer needs a new deal
+    suits: Callable[[S, Audience], bool] = lambda state, audience: True  # T3: or it takes a new deal
     last_rounds: Callable[[S], int] = lambda state: 1  # H4: how many are still played
     after_undo: Callable[[S], S] = lambda state: state
     drop_turn: Callable[[S], S | None] = lambda state: None  # T2: if it is the turn of somebody who sits out

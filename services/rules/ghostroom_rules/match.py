@@ -89,7 +89,8 @@ class Match(Value):
     @property
     def question(self) -> Question:
         if self.state is None or (self.deal_due and not self.state.round_seats):
-            return Deal(deck=self.game.deck, audience=self.setup.audience)
+            setup, players = self.setup, tuple(player.id for player in self.setup.players)
+            return Deal(deck=self.game.deck, audience=setup.audience, players=players, options=setup.options)
         if self.state.cards.shuffle_due:
             return Shuffle(cards=len(self.state.cards.stock))
         return self.game.prompt(self.state)
@@ -197,9 +198,12 @@ def stop(match: Match) -> tuple[Match, Facts]:
 
 
 def admit(match: Match, setup: Setup, at: int) -> tuple[Match, Facts]:
-    """T3: those whom `setup` seats and the match does not. A round under way goes on without them."""
+    """T3: those whom `setup` seats and the match does not. A round under way goes on without them.
+
+    The match also takes the audience of `setup`, once it has the cards for that.
+    """
     seats = tuple(range(len(match.setup.players), len(setup.players)))
-    if not seats:
+    if not seats and setup.audience == match.setup.audience:
         return match, ()
     setup, state = as_played(setup), match.state
     grown = match.but(setup=setup, joined=match.joined | dict.fromkeys(seats, state.rounds if state else 0))
@@ -211,7 +215,10 @@ def admit(match: Match, setup: Setup, at: int) -> tuple[Match, Facts]:
             cards=state.cards.but(piles=state.cards.piles + ((),) * len(seats)),
         )
         is_enough = len(state.deck) >= match.game.fewest_cards(len(setup.players))
-        grown = grown.but(state=state, deal_due=not (is_enough and match.game.suits(state, setup.audience)))
+        will_do = is_enough and match.game.suits(state, setup.audience)
+        grown = grown.but(
+            state=state.but(audience=setup.audience) if will_do else state, deal_due=not will_do
+        )
     grown = grown.with_playing(match.playing + seats)
     if isinstance(grown.question, Deal) or grown.question.kind != match.question.kind:
         grown = grown.asking_anew(at)
@@ -275,6 +282,7 @@ def _lay_out(match: Match, dealt: Dealt) -> Match:
     cards = Cards(stock=tuple(deck), piles=((),) * players)
     start = {"deck": deck, "options": match.setup.options, "cards": cards, "playing": match.playing}
     start |= {"players": tuple(player.id for player in match.setup.players), "bots": match.setup.bots}
+    start["audience"] = match.setup.audience
     try:
         state = match.game.state.model_validate(start)
         lots = TypeAdapter(tuple[int, ...]).validate_python([card.get("lot", 0) for card in dealt.cards])
@@ -283,8 +291,8 @@ def _lay_out(match: Match, dealt: Dealt) -> Match:
     if match.state is None:
         return match.but(state=match.game.start(state), lots=lots)
     unseen_first = tuple(sorted(deck, key=lambda card: card in match.seen))
-    state = match.state.but(deck=state.deck, cards=match.state.cards.replaced_by(unseen_first))
-    return match.but(state=state, lots=lots)
+    cards = match.state.cards.replaced_by(unseen_first)
+    return match.but(state=match.state.but(deck=state.deck, audience=state.audience, cards=cards), lots=lots)
 
 
 def deck_of(dealt: Dealt) -> dict[str, object]:

@@ -7,6 +7,7 @@ import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -30,6 +31,9 @@ ADD_ENTRY = """
     ON CONFLICT (command_id) DO NOTHING
 """
 ADD_STATE = "INSERT INTO states (table_id, position, state) VALUES (?, ?, ?)"
+# The players' ages stay in `states`, which lets go of them when their table does.
+PERFORMERS = {"audience": {"performers"}}
+PERSONAL: dict[str, Any] = {"action": {**PERFORMERS, "setup": PERFORMERS}}
 
 
 class GameNotInstalled(LookupError):
@@ -58,7 +62,11 @@ class Store:
         with self.database.begin() as connection:
             _add_entry(connection, entry, command)
             for table in tables:
-                if table.closed or any(isinstance(fact, GameStarted) for fact in entry.facts):
+                if (
+                    table.closed
+                    or not table.match
+                    or any(isinstance(each, GameStarted) for each in entry.facts)
+                ):
                     connection.execute(delete(states).where(states.c.table_id == table.id))  # past any undo
                 if not table.closed:
                     connection.exec_driver_sql(ADD_STATE, (table.id, entry.position, table.model_dump_json()))
@@ -126,7 +134,7 @@ class Store:
 
 
 def _add_entry(connection: Connection, entry: LogEntry, command: Command | AmendRequest) -> None:
-    row = entry.position, entry.model_dump_json(), command.id, command.model_dump_json()
+    row = entry.position, entry.model_dump_json(), command.id, command.model_dump_json(exclude=PERSONAL)
     if not connection.exec_driver_sql(ADD_ENTRY, row).rowcount:
         raise DuplicateCommand
 

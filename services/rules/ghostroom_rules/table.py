@@ -11,6 +11,7 @@ from ghostroom_rules.match import Facts, Match, admit, as_played, play, stop, un
 from ghostroom_rules.stopwatch import Stopwatch
 from ghostroom_shared.contracts.commands import (
     AnswerPrompt,
+    ChangeAudience,
     ChooseGame,
     CloseTable,
     Command,
@@ -93,14 +94,14 @@ def apply(table: Table | None, command: Command, sender: str, context: CommandCo
     caller = TableCaller(sender, table.setup.seat_of(command.by.player), command.by.host)
     table = table.but(position=context.at)
     match action:
-        case ChooseGame() | SitDown() | StandUp() | MoveSeat():
+        case ChooseGame() | SitDown() | StandUp() | MoveSeat() | ChangeAudience():
             if table.shown and not _keeps_its_seats(table.shown, action):
                 raise Refused("too_late", "The game has begun. Seats change between games.")
             setup = _checked(_arrange(table.setup, action, caller))
             played, facts = admit(table.running, setup, context.at) if table.running else (table.match, ())
             return table.but(setup=setup, earlier_choices=table.choices, match=played), facts
         case StartGame(audience=audience):
-            setup = table.setup.but(audience=audience or table.setup.audience)
+            setup = _checked(table.setup.but(audience=audience or table.setup.audience))
             return _start(table.but(setup=setup), caller, context)
         case AnswerPrompt() | PauseGame() | SitOut() | LastRound() | StopGame():
             if not table.match:
@@ -146,14 +147,14 @@ def _rules_of(choice: GameChoice) -> tuple[str, object]:
 def _keeps_its_seats(match: Match, action: LobbyAction) -> bool:
     """Rounds name players by their seats, so a game only ever gains one."""
     is_newcomer = isinstance(action, StandUp) and match.setup.seat_of(action.player) is None
-    return is_newcomer or isinstance(action, SitDown)
+    return is_newcomer or isinstance(action, SitDown | ChangeAudience)
 
 
 def _sit_down(setup: Setup, action: SitDown) -> Setup:
     seated = setup.but(audience=action.audience or setup.audience)
     if action.options is not None:
-        seated = _checked(seated.but(options=action.options))
-        if as_played(seated).options != as_played(setup).options:
+        seated = seated.but(options=action.options)
+        if as_played(_checked(seated)).options != as_played(setup).options:
             raise Refused("not_allowed", "Only the host can choose the game.")
     return seated.but(players=(*setup.players, action.player))
 
@@ -165,6 +166,9 @@ def _arrange(setup: Setup, action: LobbyAction, caller: TableCaller) -> Setup:
             return setup.but(game=game, options=options)
         case SitDown():
             return _sit_down(setup, action)
+        case ChangeAudience(audience=audience):
+            caller.must_be_host("Only the host can decide that for somebody else.")
+            return setup.but(audience=audience)
     seat = setup.seat_of(action.player)
     if seat is None:
         raise Refused("too_late", "That player is not at the table.")
@@ -186,6 +190,7 @@ def _checked(setup: Setup) -> Setup:
         raise Refused("invalid", "That player already has a seat.")
     if setup.quick and not setup.simulated:
         raise Refused("invalid", "Only a simulated game can be quick.")
+    setup = setup.but(audience=setup.audience.only(*(player.id for player in setup.players)))
     try:
         return setup.but(options=GAMES[setup.game].contract.options.model_validate(setup.options).as_json())
     except ValidationError as error:

@@ -45,6 +45,13 @@ class MoveSeat(Value):
     to: Seat
 
 
+class ChangeAudience(Value):
+    """Somebody's age has changed, or whether they stay seated. In a game, it holds for the cards to come."""
+
+    kind: Literal["change_audience"] = "change_audience"
+    audience: Audience
+
+
 class StartGame(Value):
     """From the lobby, or as a rematch once a game has ended."""
 
@@ -94,7 +101,7 @@ class Undo(Value):
     verdict: Count
 
 
-LobbyAction = ChooseGame | SitDown | StandUp | MoveSeat
+LobbyAction = ChooseGame | SitDown | StandUp | MoveSeat | ChangeAudience
 GameAction = AnswerPrompt | PauseGame | SitOut | LastRound | StopGame
 Action = Annotated[
     OpenTable | CloseTable | StartGame | Gather | Undo | LobbyAction | GameAction, Field(discriminator="kind")

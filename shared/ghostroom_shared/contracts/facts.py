@@ -2,15 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ghostroom_shared.contracts.tables import Ending, Setup
 from ghostroom_shared.contracts.values import Count, Id, JsonObject, Seat, Value
 
+# Nothing ever leaves the log, so no player's age goes in.
+LoggedSetup = Annotated[Setup, AfterValidator(lambda setup: setup.but(audience=setup.audience.only()))]
+
 
 class GameStarted(Value):
     kind: Literal["game_started"] = "game_started"
-    setup: Setup
+    setup: LoggedSetup
 
 
 class PlayerJoined(Value):
@@ -18,7 +21,7 @@ class PlayerJoined(Value):
 
     kind: Literal["player_joined"] = "player_joined"
     seat: Seat
-    setup: Setup  # the game's, with this player and any options of theirs
+    setup: LoggedSetup  # the game's, with this player and any options of theirs
 
 
 class CardSeen(Value):

@@ -3,16 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, field_validator, model_validator
 
 from ghostroom_shared.contracts.cards import (
     MAX_TEXT_LENGTH,
-    MIN_AGE,
     ActionCard,
     Age,
-    Audience,
+    CardDetails,
+    Picture,
     Translation,
     Wording,
 )
@@ -51,13 +51,12 @@ def _cleaned(typed: object) -> object:
 CleanWording = Annotated[Wording, BeforeValidator(_cleaned)]
 
 
-class Draft(Value):
+class Draft(CardDetails):
     """A card as a family writes it, before the deck has given it an id."""
 
     truth: CleanWording
     dare: CleanWording
     penalty: CleanWording
-    from_age: Age = MIN_AGE
     translations: dict[Language, Translation] = Field(default_factory=dict)
 
     @field_validator("translations")
@@ -68,10 +67,11 @@ class Draft(Value):
             for language, translation in translations.items()
         }
 
-    @property
-    def has_age(self) -> bool:
-        """Whether one was given, be it the youngest."""
-        return "from_age" in self.model_fields_set
+    @model_validator(mode="after")
+    def _ages_are_in_order(self) -> Self:
+        if self.to_age and self.to_age < self.from_age:
+            raise Refused("invalid", "A card’s last age cannot be below its first.")
+        return self
 
     @property
     def size(self) -> int:
@@ -95,8 +95,6 @@ def in_parts(drafts: Iterable[Draft]) -> list[tuple[Draft, ...]]:
 LONGEST_PACK_NAME = 60
 LONGEST_SEARCH = 200
 MOST_PARTS = 16
-AgeBand = Literal[4, 10, 18]  # a player's age is known only so far
-AGE_BANDS: tuple[AgeBand, ...] = get_args(AgeBand)
 FEWEST_CARDS = 5 * MAX_SEATS + 2  # with fewer, a full table cannot start
 
 
@@ -124,10 +122,9 @@ class LibraryCard(ActionCard):
     reworded: bool = Field(default=False, description="A built-in card that is in the family's words.")
     banned: bool = False
 
-    def suits(self, audience: Audience) -> bool:
-        """The family's own words suit it in whichever language they are."""
-        as_shipped = self.built_in and not self.reworded
-        return super().suits(audience) if as_shipped else self.from_age <= audience.youngest
+    def is_in(self, languages: Iterable[Language]) -> bool:
+        """The family's own words will do in whichever language they are."""
+        return not self.built_in or self.reworded or {"en", *self.translations}.issuperset(languages)
 
     @property
     def draft(self) -> Draft:
@@ -144,6 +141,13 @@ class Pack(Value):
     is_on: bool = True
     cards: Count = 0
     banned: Count = 0
+    unseen: Count = Field(default=0, description="Its cards that no game has shown, banned ones aside.")
+    theme: Picture | None = Field(default=None, description="With one, it is dealt only if a table picks it.")
+
+    @property
+    def is_used_up(self) -> bool:
+        """It is dealt in every game, and has only repeats to give."""
+        return self.is_on and not self.theme and self.cards > self.banned and not self.unseen
 
     def is_called(self, name: str) -> bool:
         return _as_seen(name) in map(_as_seen, (self.name, *self.titles.values()))
@@ -170,7 +174,7 @@ class Search(Value):
     kind: Literal["search"] = "search"
     words: str = Field(default="", max_length=LONGEST_SEARCH)
     pack: Id | None = None
-    banned: bool | None = None
+    banned: bool | None = None  # true also finds those that are banned for one player
     skip: Count = 0
     most: Count = MOST_CARDS  # fewer come if these would not fit a message
     count_for_ages: tuple[Age, ...] = Field(default=(), max_length=8)
@@ -182,7 +186,7 @@ class LookUp(Value):
 
 
 class SampleDeal(Value):
-    """A deck as it might be dealt to the youngest table, for printing. No card counts as seen."""
+    """A deck as it might be dealt to four-year-olds, for printing. No card counts as seen."""
 
     kind: Literal["sample_deal"] = "sample_deal"
     deck: Id
@@ -214,8 +218,8 @@ class Preview(Value):
 
 
 class Import(Value):
-    """Makes the pack if there is none of that name. A card that it has takes the age and the translations
-    that its draft gives, and keeps those that it leaves out."""
+    """Makes the pack if there is none of that name. A card that it has takes the ages, pictures,
+    translations and `standing` that its draft gives, and keeps those that it leaves out."""
 
     kind: Literal["import"] = "import"
     pack: PackName
@@ -249,6 +253,7 @@ class Ban(Value):
     kind: Literal["ban"] = "ban"
     card: Id
     banned: bool = True
+    player: Id | None = None  # for this one only
 
 
 class DeleteCard(Value):
@@ -289,17 +294,18 @@ class Effect(Value):
     translated: tuple[Language, ...] = Field(
         default=(), description="The translations that are added or change."
     )
+    revised: tuple[str, ...] = Field(default=(), description="The other fields that change.")
 
     @property
     def is_change(self) -> bool:
-        return bool(self.age_before or self.translated)
+        return bool(self.age_before or self.translated or self.revised)
 
 
 class LibraryResult(RpcResult):
     cards: tuple[LibraryCard, ...] = ()  # those that were found, or the one that was changed
     packs: tuple[Pack, ...] = ()  # all of them after a look, or the one that was changed
     found: Count = 0  # by a search, on all its pages
-    in_play: dict[int, Count] = Field(default_factory=dict)  # by the age of a table's youngest
+    in_play: dict[int, Count] = Field(default_factory=dict)  # by a player's age
     is_new: tuple[bool, ...] = ()  # for each draft of a preview or an import
     effects: tuple[Effect, ...] = ()  # likewise
     dealt: Dealt = Dealt(cards=())  # by a sample deal

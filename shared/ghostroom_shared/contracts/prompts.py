@@ -18,6 +18,8 @@ class Deal(Value):
     kind: Literal["deal"] = "deal"
     deck: Id
     audience: Audience = Audience()
+    players: tuple[Id, ...] = ()
+    options: JsonObject = Field(default_factory=dict)  # the game's
 
 
 class Dealt(Value):

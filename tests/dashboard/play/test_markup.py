@@ -22,9 +22,9 @@ def wicked_cards(monkeypatch, tmp_path_factory):
         cards = "".join(f'[[cards]]\nid = "wicked-{number}"\n{words}' for number in range(20))
         (packs / f"wicked.{language}.toml").write_text(cards)
     monkeypatch.setattr(builtin_packs, "PACKS", packs)
-    builtin_packs.builtin_cards.cache_clear()
+    builtin_packs.all_packs.cache_clear()
     yield
-    builtin_packs.builtin_cards.cache_clear()
+    builtin_packs.all_packs.cache_clear()
 
 
 def must_stay_text(*pages, showing=NAME):

@@ -12,9 +12,9 @@ from fastapi import Depends, Response
 
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_shared.contracts import topics
+from ghostroom_shared.contracts.cards import AGE_BANDS
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
-    AGE_BANDS,
     MOST_PARTS,
     Draft,
     DraftBatch,
@@ -32,6 +32,7 @@ from ghostroom_shared.messaging.rpc import RpcClient
 from ghostroom_shared.runtime.service import ServiceContext
 
 MOST_UPLOADS = 6
+GROWN_UP = 18
 FileFormat = Literal["csv", "xlsx"]
 MEDIA_TYPES: dict[FileFormat, str] = {
     "csv": "text/csv",
@@ -105,7 +106,7 @@ class CardLibrary:
 
     async def overview(self) -> LibraryResult:
         """The packs, and how many cards are in play."""
-        return await self.ask(Search(most=0, count_for_ages=AGE_BANDS))
+        return await self.ask(Search(most=0, count_for_ages=(*AGE_BANDS, GROWN_UP)))
 
     async def packs(self) -> tuple[Pack, ...]:
         return (await self.ask(Search(most=0))).packs

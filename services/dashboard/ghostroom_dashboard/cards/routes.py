@@ -14,14 +14,14 @@ from ghostroom_dashboard.cards.files.columns import PARTS, ColumnChoices
 from ghostroom_dashboard.cards.files.reader import read_cards
 from ghostroom_dashboard.cards.files.report import MOST_COLUMNS, Cause, Remark
 from ghostroom_dashboard.cards.library import FileFormat, Library, Upload
+from ghostroom_dashboard.web import rendering
 from ghostroom_dashboard.web.context import Context
 from ghostroom_dashboard.web.errors import form_page
 from ghostroom_dashboard.web.forms import Form, local_path
 from ghostroom_dashboard.web.limits import LARGEST_BODY
-from ghostroom_shared.contracts.cards import MAX_TEXT_LENGTH, MIN_AGE
+from ghostroom_shared.contracts.cards import AGE_BANDS, MAX_TEXT_LENGTH, MIN_AGE
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
-    AGE_BANDS,
     LONGEST_SEARCH,
     Ban,
     ChangePack,
@@ -42,6 +42,8 @@ from ghostroom_shared.contracts.values import LANGUAGES, Id
 
 PACKS = "/admin/cards/packs"
 CARDS_A_PAGE = 20
+
+rendering.add_globals(AGE_BANDS=AGE_BANDS)
 
 # The import and the packs come first, or their paths would be taken for a card's id.
 router = APIRouter(prefix="/cards")

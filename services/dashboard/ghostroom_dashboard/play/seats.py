@@ -10,7 +10,7 @@ from ghostroom_dashboard.play.screens import Screen, Screens, TypedName
 from ghostroom_dashboard.play.views import Page, SeatRequest
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts.cards import Audience
-from ghostroom_shared.contracts.commands import Actor, Refused, Reply, SitDown, StandUp
+from ghostroom_shared.contracts.commands import Actor, ChangeAudience, Refused, Reply, SitDown, StandUp
 from ghostroom_shared.contracts.tables import BOTS, Player, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS, JsonObject
 from ghostroom_shared.storage.health import StorageError
@@ -36,6 +36,7 @@ class Seats:
         self._transfers: dict[str, _Transfers] = {}
         self._last_tries: dict[str, tuple[str, Player]] = {}  # to sit down, by player; each with its table
         screens.on_close.append(self._forget)
+        profiles.on_change.append(self._tell_their_games)
 
     def arriving(self, table: TableState) -> list[Player]:
         """Those about whose seats rules has yet to answer."""
@@ -98,6 +99,17 @@ class Seats:
     def audience(self, table: TableState) -> Audience:
         """Whom the cards must suit. A child may be sitting down just as the game starts."""
         return self._profiles.audience(table.setup.but(players=(*table.setup.players, *self.arriving(table))))
+
+    def _tell_their_games(self, player: str) -> None:
+        """A latecomer says their age only once they have a seat, and a leg can get sore in mid-game."""
+        for table in self._screens.watched():
+            audience = self.audience(table)
+            if table.game and audience.performers.get(player) not in (
+                None,
+                table.setup.audience.performer(player),
+            ):
+                change = ChangeAudience(audience=audience)
+                self._screens.rpc.send(table.id, change, Actor(host=True), lambda _: None)
 
     def _with_head_start(self, table: TableState, latecomer: str) -> JsonObject | None:
         """The table's options, with the longest head start that somebody of the latecomer's age has."""

@@ -22,6 +22,7 @@ from ghostroom_shared.contracts.commands import (
     Action,
     Actor,
     AnswerPrompt,
+    ChangeAudience,
     ChooseGame,
     Gather,
     OpenTable,
@@ -184,7 +185,7 @@ def _handle(play: Play, screen: Screen, table: TableState, tap: TableTap) -> Non
 
 def _act(play: Play, screen: Screen, table: TableState, tap: Act) -> None:
     action = tap.action
-    if isinstance(action, OpenTable | SitDown):
+    if isinstance(action, OpenTable | SitDown | ChangeAudience):
         raise Refused("not_allowed", "That is done from the lobby.")
     if tap.player:
         play.seats.must_hold(screen, table, tap.player)

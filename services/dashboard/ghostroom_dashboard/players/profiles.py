@@ -11,7 +11,7 @@ from ghostroom_dashboard.players import ages
 from ghostroom_dashboard.players.names import distinct_labels, name_key
 from ghostroom_dashboard.schema import players
 from ghostroom_shared.contracts.amendments import ForgetPlayer, MergePlayers
-from ghostroom_shared.contracts.cards import MIN_AGE, Audience
+from ghostroom_shared.contracts.cards import AGE_BANDS, MIN_AGE, Audience, Performer
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.tables import BOTS, Setup
 from ghostroom_shared.contracts.values import Language
@@ -80,6 +80,7 @@ class Profiles:
     def __init__(self, database: Engine) -> None:
         self._database = database
         self.on_forget: list[Callable[[], object]] = []  # called before the change is committed
+        self.on_change: list[Callable[[str], object]] = []  # with the player, afterwards
         with database.connect() as connection:
             rows = connection.execute(select(players).order_by(players.c.number))
             self._profiles = {row.id: Profile._make(row) for row in rows}
@@ -116,6 +117,8 @@ class Profiles:
         with self._database.begin() as connection:
             profile = _changed(connection, player, changes)
         self._profiles[player] = profile
+        for listener in self.on_change:
+            listener(player)
 
     def remove(self, player: str) -> None:
         with self._database.begin() as connection:
@@ -182,10 +185,18 @@ class Profiles:
         return {player: given.get(player, ROBOT) for player in group}
 
     def audience(self, setup: Setup) -> Audience:
+        """`youngest` goes into the log, so it is only an age band. Bots get the cards of that band."""
         people = [self.profile(player.id) for player in setup.players if not player.bot]
+        performers = {
+            person.id: Performer(age=max(person.age or 0, MIN_AGE), stays_seated=person.stays_seated)
+            for person in people
+        }
+        age = min((performer.age for performer in performers.values()), default=MIN_AGE)
+        youngest = max(band for band in AGE_BANDS if band <= age)
         return Audience(
-            youngest=max(MIN_AGE, min((person.age or 0 for person in people), default=0)),
+            youngest=youngest,
             languages=tuple(sorted({person.language or "en" for person in people})),
+            performers={player.id: Performer(age=youngest) for player in setup.players} | performers,
         )
 
     def _remove(self, connection: Connection, player: str) -> None:

@@ -13,10 +13,9 @@ from ghostroom_dashboard.web import rendering
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.amendments import Amendment, ForgetPlayer, MergePlayers
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.library import AGE_BANDS
 from ghostroom_shared.contracts.values import Language, Value
 
-rendering.add_globals(AGE_BANDS=AGE_BANDS, AVATARS=AVATARS)
+rendering.add_globals(AVATARS=AVATARS)
 
 MOST_NAMESAKES = 10
 MOST_DOUBLES = 50

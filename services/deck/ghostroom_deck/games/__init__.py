@@ -3,14 +3,13 @@
 A game that is played with another game's deck needs no module.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
 from ghostroom_deck.snapshot import LibrarySnapshot
-from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.games import discover_games
-from ghostroom_shared.contracts.prompts import Dealt
+from ghostroom_shared.contracts.prompts import Deal, Dealt
 from ghostroom_shared.contracts.values import Value
 
 
@@ -18,10 +17,9 @@ from ghostroom_shared.contracts.values import Value
 class DealContext:
     """The library is read only on demand, so that a deck that does without it is dealt whatever its state."""
 
-    audience: Audience
+    deal: Deal
     luck: Random
     library: Callable[[], LibrarySnapshot]
-    last_seen: Callable[[], Mapping[str, int]]  # by card: the log position of the last game that showed it
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,8 @@ class GameDeck:
     deal: Callable[[DealContext], Sequence[Value]]  # top card first
 
 
-def deal_deck(deck: str, context: DealContext) -> Dealt:
+def deal_deck(context: DealContext) -> Dealt:
+    deck = context.deal.deck
     for game in discover_games(__name__).values():
         if deck == game.DECK.name:
             return Dealt(cards=tuple(card.as_json() for card in game.DECK.deal(context)))

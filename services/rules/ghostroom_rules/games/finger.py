@@ -2,7 +2,10 @@
 
 A round goes: ready → spin → draw → pick → task → (penalty).
 Always: stock + discards + piles + the card in play = the deck.
+The deck mixes cards for every age at the table, and a draw skips those that do not suit the performer.
 """
+
+from itertools import chain
 
 from pydantic import Field
 
@@ -34,7 +37,7 @@ from ghostroom_shared.contracts.prompts import (
     Vote,
 )
 from ghostroom_shared.contracts.tables import Ending
-from ghostroom_shared.contracts.values import MIN_SEATS, Seats
+from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Seats
 
 
 class FingerState(GameState):
@@ -69,6 +72,9 @@ class FingerState(GameState):
     def others(self, seat: int) -> tuple[int, ...]:
         """In this round, clockwise from seat 0. T2: not those who have sat out since it began."""
         return tuple(other for other in self.round.playing if other != seat and other in self.playing)
+
+    def is_for_the_performer(self, card: str) -> bool:  # D9
+        return not self.audience or self.deck[card].suits(self.audience, self.players[self.round.performer])
 
 
 def prompt(state: FingerState) -> Question:
@@ -114,8 +120,11 @@ def step(state: FingerState, answer: Answer) -> StepResult[FingerState]:
             state = state.but(cards=state.cards.discard(), free_swap=state.free_swap and move == "host_swap")
             return draw(state.but(round=now.but(card=None, swapped=(*now.swapped, now.card))))
         case Chosen(move="joker", target=named):
-            return StepResult(
-                state.but(round=now.but(joker_to=named), jokers_spent=(*state.jokers_spent, now.active))
+            state = state.but(round=now.but(joker_to=named), jokers_spent=(*state.jokers_spent, now.active))
+            if state.is_for_the_performer(state.cards.in_play[0]):  # D2
+                return StepResult(state)
+            return turn_up(
+                state.but(cards=state.cards.put_under(), round=state.round.but(passed_on=now.card))
             )
         case Chosen(move="truth" | "dare" as task):
             return StepResult(state.but(phase="task", round=now.but(task=task)))
@@ -129,11 +138,16 @@ def step(state: FingerState, answer: Answer) -> StepResult[FingerState]:
 def draw(state: FingerState) -> StepResult[FingerState]:
     if len(state.cards.stock) < 2 and state.cards.discards:  # D4: a joker may need a second card
         return StepResult(state.but(phase="draw", cards=state.cards.put_back_discards()))
-    cards = state.cards.draw()
-    (card,) = cards.in_play
-    return StepResult(
-        state.but(phase="pick", cards=cards, round=state.round.but(card=card)), (CardSeen(card=card),)
-    )
+    return turn_up(state)
+
+
+def turn_up(state: FingerState) -> StepResult[FingerState]:
+    """D9: the topmost card for the performer. If the stock has none left, one that has been played."""
+    cards, now = state.cards, state.round
+    theirs = filter(state.is_for_the_performer, chain(cards.stock, cards.discards, *cards.piles))
+    card = min(theirs, key=lambda card: card in now.swapped, default=cards.stock[0])
+    state = state.but(phase="pick", cards=cards.bring_up(card).draw(), round=now.but(card=card))
+    return StepResult(state, (CardSeen(card=card),))
 
 
 def drop_turn(state: FingerState) -> FingerState | None:
@@ -200,12 +214,16 @@ def last_rounds(state: FingerState) -> int:
 
 
 def suits(state: FingerState, audience: Audience) -> bool:
-    return all(card.from_age <= audience.youngest for card in state.deck.values())
+    """Everybody has the share of the deck that they would get at a full table."""
+    cards = state.deck.values()
+    shares = (sum(card.suits(audience, player) for card in cards) for player in state.players)
+    return min(shares) >= len(cards) // MAX_SEATS
 
 
 def view(state: FingerState) -> FingerBoard:
     shown = {"truth", "dare", "penalty"} if state.phase == "penalty" else {"truth", "dare"}  # D1
     card = state.deck[state.cards.in_play[0]] if state.cards.in_play else None
+    pictures = {"truth": card.truth_picture, "dare": card.dare_picture, "theme": card.theme} if card else {}
     now = None if state.phase in ("ready", "spin") else state.round
     at_stake = 0 if not now or state.phase == "penalty" else 1 if now.joker_to is None else 2
     return FingerBoard(
@@ -218,6 +236,7 @@ def view(state: FingerState) -> FingerBoard:
             language: wording.model_dump(include=shown)
             for language, wording in (card.translations.items() if card else ())
         },
+        pictures={part: picture for part, picture in pictures.items() if picture},
         last=state.last,
         dropped=state.dropped,
         jokers_spent=state.jokers_spent,

@@ -19,6 +19,7 @@ class FingerOptions(BasicOptions):
     house_rules: tuple[Literal["fair_turns", "goal", "audience_votes"], ...] = ()
     goal: int = Field(default=CARDS_TO_WIN, ge=1, le=MOST_CARDS_TO_WIN)  # H3
     audience_votes: bool = False  # H5
+    themes: tuple[Id, ...] = Field(default=(), max_length=16, exclude_if=lambda packs: not packs)  # D10
 
     def as_played(self) -> Self:
         votes = self.audience_votes or "audience_votes" in self.house_rules
@@ -34,6 +35,8 @@ class FingerRound(Value):
     active: int = 0
     reader: int = 0
     joker_to: int | None = None
+    # D9: the card that the joker was played on, if the named player got another.
+    passed_on: str | None = Field(default=None, exclude_if=lambda card: card is None)
     task: Literal["truth", "dare"] | None = None
     result: TaskResult | None = None
     penalty: TaskResult | None = None
@@ -73,6 +76,7 @@ class FingerBoard(Value):
     is_match_point: bool  # this task would win the game
     wording: dict[str, str]
     translations: dict[Language, dict[str, str]]
+    pictures: dict[str, str] = Field(default_factory=dict)  # emoji for `truth`, `dare` and `theme`
     last: FingerOutcome | None
     dropped: FingerOutcome | None  # T2: a turn since then that came to nothing
     jokers_spent: Seats

@@ -7,14 +7,14 @@ from itertools import cycle
 import pytest
 
 from ghostroom_deck.builtin_packs import builtin_cards
-from ghostroom_shared.contracts.cards import FRIENDS, Audience
+from ghostroom_shared.contracts.cards import FRIENDS
 from ghostroom_shared.contracts.devices import REVEAL_SECONDS
 from ghostroom_shared.contracts.values import LANGUAGES
 from tests.support.family import gather, next_race, settle, spin
 from tests.support.markup import Markup
 from tests.support.screen import OpenPage
 
-CARDS = builtin_cards(Audience(youngest=18))
+CARDS = builtin_cards()
 PARTS = ("truth", "dare", "penalty")
 
 
