@@ -145,7 +145,7 @@ def test_a_round_with_the_hand_moves_nothing_on_a_calm_screen(house):
     phones = {name: house.phone(tv, name) for name in ("Mia", "Opa")}
     phones["Mia"].emulate_media(**CALM)  # while the page is open
     switch_to_less_motion(phones["Opa"])
-    expect(phones["Mia"].locator("html")).to_have_class("calm")
+    expect(phones["Mia"].locator("html")).to_contain_class("calm")
     for page in (tv, *phones.values()):
         page.evaluate(EYES)
     button(tv, "Start the game").click()

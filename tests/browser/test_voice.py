@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("espeak_ng")]
 MIA, QUAK = ("Mia!", "en"), ("Quake wie ein Frosch.", "de")
 LISTEN = """async () => {
   Object.assign(window, await import("/static/js/voice.js"), { heard: [], asked: [], sounding: 0 });
-  await (await import("/static/js/sounds.js")).unlock();
+  await (await import("/static/js/mixer.js")).unlock();
   speechSynthesis.getVoices = () => window.voices ?? [];
   const { start } = AudioBufferSourceNode.prototype;
   AudioBufferSourceNode.prototype.start = function () {

@@ -10,6 +10,7 @@ from ghostroom_dashboard.web import limits
 from ghostroom_dashboard.web.origins import is_own_host
 from ghostroom_shared.errors import Problem
 from ghostroom_shared.runtime.settings import load_settings
+from tests.support.parent import Parent
 from tests.support.visitor import Visitor
 
 OWN = """192.168.1.7:8765 [fe80::1]:8765 localhost raspberrypi Pi.LOCAL:80 pi.local. pi.lan pi.home
@@ -79,6 +80,16 @@ def test_a_browser_asks_again_for_a_script_that_an_upgrade_may_have_changed(room
     assert again.status_code == 304
     assert [each.headers["cache-control"] for each in (first, again)] == ["no-cache"] * 2
     assert visitor.get("/").headers["cache-control"] == "no-store"
+
+
+def test_only_a_page_that_tells_no_more_than_its_address_is_compressed(room):
+    host, stranger = Parent(room), Visitor(room, peer="192.168.1.31")
+    address = host.post("/tables?game=grab").headers["location"]
+    page = host.get(address)
+    plain = stranger.get(f"{address}?next=guess", headers={"accept-encoding": "identity"})
+    assert page.text == plain.text
+    assert page.num_bytes_downloaded < plain.num_bytes_downloaded / 3
+    assert not any("content-encoding" in host.get(path).headers for path in ("/", "/pin"))
 
 
 def test_even_a_crash_is_answered_with_the_policy(room):

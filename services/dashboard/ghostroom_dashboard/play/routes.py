@@ -75,7 +75,7 @@ def _table_page(context: RequestContext, access: Access, play: Play, page: Page,
     play.access.introduce(context.browser, table)
     if play.tables.complete and table not in play.tables.states:
         raise HTTPException(404, "That table is not open.")
-    response = context.page("play/table", page=page, table=table)
+    response = context.compressed(context.page("play/table", page=page, table=table))
     if table in play.tables.states:
         response.set_cookie(TABLE_COOKIE, f"{page}.{table}", httponly=True, samesite="lax")
     return response

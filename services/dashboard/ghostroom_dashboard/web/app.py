@@ -95,7 +95,7 @@ class WebApp(SecuredApp):
 
 
 def serve_files(app: FastAPI) -> None:
-    """Only these are compressed: the length of a compressed page can give away a secret in it."""
+    """These are compressed. Most pages are not, since the length could give away a secret in them."""
     folders = {
         "/static": StaticFiles(directory=PACKAGE / "static"),
         "/fonts": StaticFiles(packages=[("font_fredoka_one", "files")]),

@@ -1,5 +1,6 @@
 """The request context: which browser is asking, from where and in what language, and how to answer it."""
 
+import gzip
 import hashlib
 import secrets
 from collections.abc import Callable, Mapping
@@ -70,6 +71,13 @@ class RequestContext:
             common |= page_variables(self)
         html = rendering.page(template, self.language, **common, **variables)
         return self.with_cookies(HTMLResponse(html, status, {"Cache-Control": "no-store"}))
+
+    def compressed(self, response: Response) -> Response:
+        """Only for a page that tells no more than its address does: its length could give a secret away."""
+        if "gzip" in self.connection.headers.get("accept-encoding", ""):
+            response.body = gzip.compress(response.body, compresslevel=6)
+            response.headers.update({"Content-Encoding": "gzip", "Content-Length": str(len(response.body))})
+        return response
 
     def error_page(self, status: int, reason: str) -> Response:
         reason = languages.translate_reason(reason, self.language)

@@ -111,7 +111,7 @@ def json_attribute(value: object) -> Markup:
 
 @lru_cache(maxsize=2)
 def minified(svg: str) -> Markup:
-    """The sprites are in every page, and pages are not compressed."""
+    """The sprites are in every page, and most pages are not compressed."""
     return Markup(re.sub(r"(?s)<!--.*?-->\s*|(?<=>)\n\s*", "", svg))
 
 

@@ -4,7 +4,7 @@
 // fifth of the page, and Firefox wants it to have sound or to be a stream. So it is a blank stream. Safari wants
 // it to be heard, which it allows only from a touch, so there the stream has a silent track.
 
-import { context } from "./sounds.js";
+import { context } from "./mixer.js";
 
 const isSafari = "audioSession" in navigator;
 

@@ -1,8 +1,9 @@
 // Whatever carries a data-cue happens once, when that key first appears: a sound, a speech or a flight.
 // Only the table's speaker makes a noise, but any screen can caption a sound.
 
+import { isBlocked, unlock } from "./mixer.js";
 import { prefers } from "./preferences.js";
-import { isBlocked, play, silence, unlock } from "./sounds.js";
+import { play, silence } from "./sounds.js";
 import { hush, say } from "./voice.js";
 
 const CAPTION_MS = 2000;

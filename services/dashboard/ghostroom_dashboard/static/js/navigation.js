@@ -80,7 +80,7 @@ function focus(element, isSpoken) {
 export async function readAloud(element) {
   if (!prefers("voice")) return;
   if (!element.dataset.lines) return element.dispatchEvent(new Event("read-aloud", { bubbles: true }));
-  const [{ unlock }, { say }] = await Promise.all([import("./sounds.js"), import("./voice.js")]);
+  const [{ unlock }, { say }] = await Promise.all([import("./mixer.js"), import("./voice.js")]);
   unlock();
   say(JSON.parse(element.dataset.lines));
 }

@@ -1,7 +1,19 @@
 // What each screen decides for itself. A switch is a checkbox with data-preference.
 
+export const LOUDEST = 5; // a volume is a whole number from 1
+
 const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
-const defaults = { sounds: true, voice: true, captions: false, calm: lessMotion.matches };
+const defaults = {
+  music: true,
+  sounds: true,
+  voice: true,
+  music_volume: LOUDEST - 1,
+  sounds_volume: LOUDEST - 1,
+  voice_volume: LOUDEST - 1,
+  narrator: true,
+  captions: false,
+  calm: lessMotion.matches,
+};
 const KEY = "ghostroom-preferences";
 
 const chosen = stored();
@@ -14,10 +26,11 @@ export function remember(name, value) {
   try {
     localStorage.setItem(KEY, JSON.stringify(chosen));
   } catch {}
+  document.dispatchEvent(new CustomEvent("preference", { detail: name }));
 }
 
 export function showPreferences() {
-  for (const name of ["calm", "flat", "remote"]) {
+  for (const name of ["calm", "flat", "narrator", "remote"]) {
     document.documentElement.classList.toggle(name, Boolean(prefers(name)));
   }
   for (const box of document.querySelectorAll("[data-preference]")) {

@@ -1,23 +1,15 @@
-// Plays the sounds of tunes.js, in the page's one audio context. Times are seconds from the start of a sound.
+// Plays the sounds of tunes.js. Times are seconds from the start of a sound.
 
+import { channels, context, isBlocked } from "./mixer.js";
 import { TUNES } from "./tunes.js";
 
 const TICK_SECONDS = 0.045;
+const CLAP_SECONDS = 0.06;
 
-export const context = window.AudioContext ? new AudioContext() : null;
 const hiss = context && whiteNoise();
-
-// A context works out each waveform when it is first used, which would stall the first spin's animation.
-for (const type of context ? ["sine", "triangle", "sawtooth"] : []) new OscillatorNode(context, { type });
 
 let out = null;
 const playedAt = new Map();
-
-export const isBlocked = () => Boolean(context) && context.state !== "running";
-
-export async function unlock() {
-  await context?.resume();
-}
 
 // A suspended context would keep the sound, and play it at some later tap.
 export function play(name, { ms } = {}) {
@@ -25,8 +17,8 @@ export function play(name, { ms } = {}) {
   if (context.currentTime - playedAt.get(name) < 0.05) return; // eight pops at once would be a bang
   playedAt.set(name, context.currentTime);
   if (!out) {
-    out = new GainNode(context, { gain: 0.8 });
-    out.connect(context.destination);
+    out = new GainNode(context, { gain: 0.9 });
+    out.connect(channels.sounds);
   }
   TUNES[name]?.(instruments(out), ms);
 }
@@ -107,6 +99,12 @@ function instruments(out) {
     shape(new AudioBufferSourceNode(context, { buffer: hiss }), [at], length, level, { band, ...how });
   }
 
+  // One pair of hands.
+  function claps(times, band, level) {
+    const source = new AudioBufferSourceNode(context, { buffer: hiss, loop: true });
+    shape(source, times, CLAP_SECONDS, level, { band, q: 1.4 });
+  }
+
   function bell(at, length, pitch, level) {
     for (const n of [1, 2, 4]) tone(at, length / n, pitch * n, level / n ** 1.5);
   }
@@ -116,5 +114,5 @@ function instruments(out) {
     tone(at, length, pitch, level, { type: "sawtooth", band, swell: 0.3, ...how });
   }
 
-  return { ticks, tone, noise, bell, call };
+  return { ticks, tone, noise, claps, bell, call };
 }

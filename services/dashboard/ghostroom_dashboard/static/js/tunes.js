@@ -89,6 +89,39 @@ export const TUNES = {
       tone(at, 0.04, [900 - i * 300, 300], 0.25);
     }
   },
+  // Three people, each at a pace of their own. No two rounds are alike, so that several make a crowd.
+  applause({ claps }) {
+    for (const band of [900, 1400, 2000]) {
+      const [start, pace] = [Math.random() * 0.04, 0.14 + Math.random() * 0.05];
+      const times = Array.from({ length: 6 }, (_, i) => start + i * pace + Math.random() * 0.03);
+      claps(times, band * (0.9 + Math.random() * 0.2), 0.9);
+    }
+  },
+  best({ bell }) {
+    for (const [i, n] of [0, 4, 7, 12, 16].entries()) bell(i * 0.06, 0.4, note(n), 0.16);
+  },
+  // A drum roll, and then the first place.
+  podium(band) {
+    for (let i = 0; i < 4; i++) {
+      const strokes = Array.from({ length: 4 }, (_, stroke) => (i * 4 + stroke) * 0.065);
+      band.claps(strokes, 500, 0.5 + i * 0.25);
+    }
+    band.tone(0, 1.1, note(-17), 0.12, { type: "triangle", swell: 0.9 });
+    for (const [i, n] of [-5, -5, -5, 0].entries()) horn(band, 1.1 + i * 0.13, 0.15, [n, n + 12], 0.1);
+    horn(band, 1.65, 1.5, [-12, -5, 4, 7, 12], 0.06);
+    band.noise(1.65, 1.2, 3200, 0.2, { q: 0.7 });
+    for (const [i, n] of [24, 19, 16, 24].entries()) band.bell(1.9 + i * 0.14, 0.7, note(n), 0.06);
+  },
+  moon({ bell }) {
+    for (const [i, n] of [7, 4].entries()) bell(i * 0.26, 0.65, note(n), 0.26);
+  },
+  goodnight({ bell, tone }) {
+    for (const [i, n] of [7, 4, 5, 2, 0].entries()) bell(i * 0.32, 1.1, note(n), 0.2);
+    for (const n of [-12, -8]) tone(1.28, 1.1, note(n), 0.08, { type: "triangle", swell: 0.3 });
+  },
+  time_up({ bell }) {
+    for (const [i, n] of [12, 7, 12, 7].entries()) bell(i * 0.16, 0.6, note(n), 0.2);
+  },
   fanfare(band) {
     for (const [i, n] of [-5, 0, 4, 7, null, 4, 5, 9, null, 7, 11].entries()) {
       if (n !== null) horn(band, i * 0.14, 0.22, [n, n - 12], 0.1);

@@ -1,6 +1,7 @@
 // Reads lines aloud: in the browser's own voice if it has one, else in the room's.
 
-import { context, play, unlock } from "./sounds.js";
+import { channels, context, unlock, volume } from "./mixer.js";
+import { play } from "./sounds.js";
 
 const START_MS = 2500;
 const CHIME_MS = 900;
@@ -30,6 +31,7 @@ function speak(text, voice, signal) {
       resolve(worked);
     };
     const utterance = utter(text, voice);
+    utterance.volume = volume("voice");
     utterance.onstart = () => clearTimeout(timer);
     utterance.onend = utterance.onerror = (event) => end(event.type === "end");
     saying.utterance = utterance; // or it may be collected, and never end
@@ -51,7 +53,7 @@ function playBack(buffer, signal) {
     const source = new AudioBufferSourceNode(context, { buffer });
     source.onended = resolve;
     signal.onabort = () => source.stop();
-    source.connect(context.destination);
+    source.connect(channels.voice);
     source.start();
   });
 }
