@@ -100,7 +100,7 @@ def games_in(data_dir: Path) -> int:
 
 
 def _abridged(moves: list[LoggedMove]) -> AbridgedGame:
-    opening, last = moves[0].command.action, moves[-1].entry.game
+    opening, last = getattr(moves[0].command, "action", None), moves[-1].entry.game
     assert isinstance(opening, OpenTable)
     assert last is not None
     return AbridgedGame(last.id, opening.setup.game, last.rounds, list(filter(_matters, moves)))

@@ -25,6 +25,7 @@ PAGES = {
     "The game in progress": f"/tv/{TABLE}",
     "History and replays": "/admin/history",
     "Statistics": "/admin/statistics",
+    "The year book": "/admin/statistics/years",
     "Players": "/admin/players",
     "Cards": "/admin/cards",
 }
@@ -36,7 +37,7 @@ def run_demo(settings: Settings, data_dir: Path | None, may_move: bool) -> None:
     _interrupt_on_signals()
     with suppress(KeyboardInterrupt), _empty_folder(data_dir, own=settings.data_dir) as folder:
         print("Making up a year of family evenings…", flush=True)
-        fill_history(folder, GAMES, settings.seed or 0)
+        fill_history(folder, GAMES, settings.seed or 0, uncounted=1)
         add_family_cards(folder)
         overrides = {"data_dir": folder, "demo_pin": PIN, "device_port": None, "device_listener": None}
         if data_dir is None:

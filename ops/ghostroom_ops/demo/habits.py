@@ -14,6 +14,7 @@ JOKER_CHANCE = 0.15
 FAVOURITE_HASTE = 0.8
 NEXT_TOUCH_MS = (250, 600)
 DAYDREAMING = 0.06
+TEMPTATION = 2  # how much likelier a slip is for a player's weakness
 
 
 def dread(card: str | None) -> float:
@@ -26,11 +27,12 @@ def choose(question: Choose, seated: Sequence[Character], card: str | None, luck
     by_move = {choice.move: choice for choice in luck.sample(open_to_players, len(open_to_players))}
     if "truth" not in by_move:
         return open_to_players[0]
-    if luck.random() < dread(card):
+    who = seated[by_move["truth"].seats[0]]
+    if luck.random() < dread(card) or Random(f"{who.name} {card}").random() < who.fussiness:
         return by_move.get("swap", by_move["refuse"])
     if "joker" in by_move and luck.random() < JOKER_CHANCE + dread(card):
         return by_move["joker"]
-    return by_move["dare" if luck.random() < seated[by_move["dare"].seats[0]].daring else "truth"]
+    return by_move["dare" if luck.random() < who.daring else "truth"]
 
 
 def perform(vote: Vote, seated: Sequence[Character], card: str | None, luck: Random) -> Choice | bool:
@@ -62,8 +64,12 @@ def _reach(grab: Grab, who: Character, luck: Random) -> Iterator[tuple[float, Fr
         return
     wanted = luck.sample(grab.right, len(grab.right))
     wanted.sort(key=lambda friend: friend != who.favourite)
-    if luck.random() < who.slips:
-        wanted[:1] = [luck.choice([friend for friend in FRIENDS if friend not in grab.right])]
+    wrong = [friend for friend in FRIENDS if friend not in grab.right]
+    tempting = [
+        each.friend for each in grab.card.figures if each.colour == who.weakness and each.friend in wrong
+    ]
+    if luck.random() < who.slips * (TEMPTATION if tempting else 1):
+        wanted[:1] = [luck.choice(tempting or wrong)]
     ms = who.reaction_ms * luck.lognormvariate(0, 0.25)
     for friend in wanted:
         ms *= FAVOURITE_HASTE if friend == who.favourite else 1

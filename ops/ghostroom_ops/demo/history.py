@@ -12,29 +12,48 @@ from ghostroom_dashboard.admin import Roster
 from ghostroom_ops.data.databases import open_store
 from ghostroom_ops.data.following import replay_log
 from ghostroom_ops.demo.offline_game import play
-from ghostroom_ops.demo.schedule import calendar, schedule_games
+from ghostroom_ops.demo.schedule import GAMES_TONIGHT, calendar, schedule_games
 from ghostroom_rules.admin import LoggedMove, write_log
+from ghostroom_shared.contracts.amendments import AmendRequest, CountGame
+from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.values import FOLLOWERS, SERVICES
 from ghostroom_shared.errors import Problem
 
 
 def fill_history(
-    data_dir: Path, games: int, seed: int = 0, simulated: bool = True, now: datetime | None = None
+    data_dir: Path,
+    games: int,
+    seed: int = 0,
+    simulated: bool = True,
+    now: datetime | None = None,
+    uncounted: int = 0,
 ) -> None:
     """The same seed plays the same games on the same day, though under other ids."""
-    create_room(data_dir, partial(made_up_games, games, Random(seed), simulated, now or datetime.now(UTC)))
+    played = partial(made_up_games, games, Random(seed), simulated, now or datetime.now(UTC))
+    create_room(data_dir, partial(played, uncounted=uncounted))
     for follower in FOLLOWERS:
         replay_log(follower, data_dir, data_dir)
 
 
 def made_up_games(
-    games: int, luck: Random, simulated: bool, now: datetime, roster: Roster, epoch: str
+    games: int, luck: Random, simulated: bool, now: datetime, roster: Roster, epoch: str, uncounted: int = 0
 ) -> Iterator[list[LoggedMove]]:
+    """The last `uncounted` games before tonight's are marked as not counting."""
     head = 0
-    for game in schedule_games(calendar(games, now, luck), roster, luck):
+    for number, game in enumerate(schedule_games(calendar(games, now, luck), roster, luck)):
         moves = play(game._replace(setup=game.setup.but(simulated=simulated)), epoch, head, luck)
+        if 0 < games - GAMES_TONIGHT - number <= uncounted:
+            moves.append(_not_counting(moves[-1].entry))
         head += len(moves)
         yield moves
+
+
+def _not_counting(last: LogEntry) -> LoggedMove:
+    assert last.game is not None
+    amendment = CountGame(game=last.game.id, counts=False)
+    return LoggedMove(
+        LogEntry.amending(amendment, last.position + 1, last.at), AmendRequest(amendment=amendment)
+    )
 
 
 def create_room(data_dir: Path, games: Callable[[Roster, str], Iterable[list[LoggedMove]]]) -> None:

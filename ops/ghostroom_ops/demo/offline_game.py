@@ -22,8 +22,9 @@ from ghostroom_shared.contracts.commands import (
     StopGame,
     Undo,
 )
-from ghostroom_shared.contracts.facts import CardSeen
+from ghostroom_shared.contracts.facts import CardSeen, GameEnded
 from ghostroom_shared.contracts.games.grab import GrabBoard
+from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.prompts import (
     Answer,
     Choice,
@@ -79,9 +80,17 @@ def play(game: ScheduledGame, epoch: str, head: int, luck: Random) -> list[Logge
     table.do(CloseTable(), HOST, start)
     pace = min(MOVE_TIME, game.slot.length / len(table.moves))
     return [
-        LoggedMove(entry.but(at=start + number * pace), command)
+        LoggedMove(_after(number * pace, entry, game), command)
         for number, (entry, command) in enumerate(table.moves)
     ]
+
+
+def _after(played: timedelta, entry: LogEntry, game: ScheduledGame) -> LogEntry:
+    seconds = played.seconds if game.is_timed else None
+    facts = (
+        fact.but(duration_seconds=seconds) if isinstance(fact, GameEnded) else fact for fact in entry.facts
+    )
+    return entry.but(at=game.slot.start + played, facts=tuple(facts))
 
 
 def _interruption(game: GameView, last_verdict: int | None, luck: Random) -> Action | None:

@@ -18,7 +18,11 @@ WEEKDAYS = (1, 1, 2, 1, 6, 12, 10)  # how likely each is for an evening, from Mo
 GUEST_CHANCE = 0.2
 BOT_CHANCE = 0.1
 SHORT_GAME_CHANCE = 0.1
-REAL_FIGURES_CHANCE = 0.15
+REAL_FIGURES_CHANCE = 0.25
+USUAL_INPUT_CHANCE = 0.8
+# Shares of the year.
+TIMED_FROM = 0.04  # the games before that stand for those of an older release
+HEAD_STARTS_UNTIL = 0.6  # then the family forgets about them, and the statistics have something to suggest
 
 
 class Slot(NamedTuple):
@@ -30,6 +34,7 @@ class ScheduledGame(NamedTuple):
     slot: Slot
     setup: Setup
     seated: tuple[Character, ...]
+    is_timed: bool
 
 
 def calendar(games: int, now: datetime, luck: Random) -> list[list[Slot]]:
@@ -55,10 +60,10 @@ def schedule_games(
     """Everybody gets a profile as they first come."""
     regulars = [enrol(regular, roster) for regular in REGULARS]
     for number, slots in enumerate(evenings):
+        share = number / len(evenings)
         keenest = sorted(regulars, key=lambda regular: luck.expovariate(regular.keenness))
         company = [
-            regular.with_practice(number / len(evenings))
-            for regular in keenest[: luck.choice((2, 3, 3, 4, 4, 4, 5, 6))]
+            regular.with_practice(share) for regular in keenest[: luck.choice((2, 3, 3, 4, 4, 4, 5, 6))]
         ]
         if luck.random() < GUEST_CHANCE:
             company.append(enrol(some_guest(luck), roster))
@@ -67,9 +72,9 @@ def schedule_games(
         seated = tuple(_with_an_input(each, luck) for each in luck.sample(company, len(company)))
         game = luck.choice(("finger", "grab"))
         for slot in slots:
-            options = _finger_options(luck) if game == "finger" else _grab_options(seated, luck)
+            options = _finger_options(luck) if game == "finger" else _grab_options(seated, share, luck)
             setup = Setup(game=game, options=options, players=tuple(each.player for each in seated))
-            yield ScheduledGame(slot, setup.but(audience=roster.audience(setup)), seated)
+            yield ScheduledGame(slot, setup.but(audience=roster.audience(setup)), seated, share >= TIMED_FROM)
             if luck.random() < 0.6:
                 game = "grab" if game == "finger" else "finger"
 
@@ -79,7 +84,7 @@ def _slots(start: datetime, length: timedelta, games: int) -> list[Slot]:
 
 
 def _with_an_input(who: Character, luck: Random) -> Character:
-    return who if luck.random() < 0.5 else who.but(inputs=(luck.choice(who.inputs),))
+    return who if luck.random() < USUAL_INPUT_CHANCE else who.but(inputs=(luck.choice(who.inputs),))
 
 
 def _finger_options(luck: Random) -> JsonObject:
@@ -87,7 +92,7 @@ def _finger_options(luck: Random) -> JsonObject:
     return options | {"house_rules": ["fair_turns"] if luck.random() < 0.15 else []}
 
 
-def _grab_options(seated: Sequence[Character], luck: Random) -> JsonObject:
+def _grab_options(seated: Sequence[Character], share: float, luck: Random) -> JsonObject:
     options: JsonObject = {"advanced": luck.random() < 0.3}
     if luck.random() < SHORT_GAME_CHANCE:
         options["goal"] = 35
@@ -97,9 +102,11 @@ def _grab_options(seated: Sequence[Character], luck: Random) -> JsonObject:
         for each in seated
         if not each.player.bot and (ms := int(round(each.reaction_ms - quickest, -2)))
     }
-    match luck.choices(("classic", "family", "head_start"), (7, 1.5, 1.5))[0]:
+    match luck.choices(("classic", "family", "head_start", "together"), (3.5, 3.5, 2, 1.5))[0]:
         case "family":
             return options | {"house_rules": ["everyone_scores"]}
-        case "head_start" if behind:
+        case "together":
+            return options | {"together": luck.choice(("easy", "medium"))}
+        case "head_start" if behind and share < HEAD_STARTS_UNTIL:
             return options | {"house_rules": ["head_start"], "head_start_ms": behind}
     return options | {"real_figures": luck.random() < REAL_FIGURES_CHANCE}

@@ -68,7 +68,7 @@ def verify_archive(file: sqlite3.Connection) -> None:
 
 class LoggedMove(NamedTuple):
     entry: LogEntry
-    command: Command
+    command: Command | AmendRequest
 
 
 class OfflineTable:

@@ -72,7 +72,7 @@ class Store:
                     connection.exec_driver_sql(ADD_STATE, (table.id, entry.position, table.model_dump_json()))
         self.head = entry.position
 
-    def append_closed(self, moves: Iterable[tuple[LogEntry, Command]]) -> None:
+    def append_closed(self, moves: Iterable[tuple[LogEntry, Command | AmendRequest]]) -> None:
         """In one commit, the moves of tables that have been closed again."""
         head = self.head
         with self.database.begin() as connection:

@@ -24,7 +24,7 @@ def records(data_dir):
 @pytest.fixture(scope="module")
 def past(tmp_path_factory):
     data_dir = tmp_path_factory.mktemp("past")
-    fill_history(data_dir, GAMES, now=NOW)
+    fill_history(data_dir, GAMES, now=NOW, uncounted=1)
     return data_dir
 
 
@@ -41,6 +41,9 @@ def test_every_statistic_has_something_to_show(past):
         ("grab", True),
     }
     assert len({touch["input"] for played in rounds for touch in played.get("touches", ())}) > 2
+    assert [game.counts for game in games].count(False) == 1
+    assert games[0].duration_seconds is None
+    assert all(0 < game.duration_seconds <= 20 * 60 for game in games[10:])
     assert any(played.get("held") for played in rounds)
     assert any(game.ended == "last_round" for game in games)
     assert any(seated.joined for game in games for seated in game.players)
