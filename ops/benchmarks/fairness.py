@@ -1,6 +1,6 @@
 """Does the first touch win? The bridge's clocks and referee, over a model of congested Wi-Fi.
 
-Then, can everybody win? That part is `mixed_ages.py`.
+Then, can everybody win, alone or together? That part is `mixed_ages.py`.
 """
 
 from collections.abc import Sequence
@@ -58,8 +58,17 @@ def run(gap_ms: float, races: int, seed: int, in_order: bool = False) -> Tally:
 
 
 async def measure() -> Findings:
-    touches, ages = measure_touches(), mixed_ages.measure()
-    return Findings([*touches.table, ("", ""), *ages.table], touches.figures | ages.figures, ages.passed)
+    parts = (
+        measure_touches(),
+        mixed_ages.measure(),
+        mixed_ages.measure_pair(),
+        mixed_ages.measure_together(),
+    )
+    return Findings(
+        [row for part in parts for row in (("", ""), *part.table)][1:],
+        {name: figure for part in parts for name, figure in part.figures.items()},
+        all(part.passed for part in parts),
+    )
 
 
 def measure_touches(races: int = RACES, seed: int = SEED, gaps_ms: Sequence[int] = GAPS_MS) -> Findings:

@@ -10,6 +10,7 @@ from benchmarks.congestion import Link, SimulatedClock
 from benchmarks.fairness import measure_touches, run
 from ghostroom_bridge import device_clock
 from ghostroom_scoring import head_starts
+from ghostroom_shared.contracts.games.grab import SPARE_STEPS
 
 RACES = 300
 
@@ -44,6 +45,19 @@ def test_every_age_wins_under_the_suggestion_and_not_without_it():
     findings = mixed_ages.measure(families=12, games=5)
     assert findings.figures["least_win_share"] >= 0.1  # of so few games
     assert findings.figures["least_win_share_classic"] == 0
+
+
+@pytest.mark.slow
+def test_a_team_needs_its_youngest_and_wins_less_often_the_harder_it_is():
+    figures = mixed_ages.measure_together(games=40).figures
+    assert figures["together_easy"] > figures["together_medium"] > figures["together_hard"] > 0
+    assert figures["together_easy_youngest_idle"] == 0
+
+
+def test_the_model_of_a_team_fails_if_the_night_is_too_short(monkeypatch):
+    monkeypatch.setitem(SPARE_STEPS, "easy", -1)
+    monkeypatch.setattr(mixed_ages, "TEAM_TARGETS", {"easy": mixed_ages.TEAM_TARGETS["easy"]})
+    assert not mixed_ages.measure_together(games=5).passed
 
 
 def test_the_model_of_ages_fails_if_head_starts_are_too_small(monkeypatch):

@@ -75,10 +75,10 @@ def rounds(count, ms=None, is_spoilt=False):
 @pytest.mark.parametrize(
     ("mia", "dad", "ages", "style", "ms", "is_guess"),
     [
-        ([], [], {"mia": 4, "dad": 40}, "head_start", 1600, True),
-        ([], [], {"mia": 8, "dad": 18}, "head_start", 800, True),
-        ([], rounds(10, 1400), {"mia": 4}, "head_start", 1000, True),
-        (rounds(10, 1100), [], {"mia": 4, "dad": 40}, "head_start", 300, False),
+        ([], [], {"mia": 4, "dad": 40}, "head_start", 2300, True),
+        ([], [], {"mia": 8, "dad": 18}, "head_start", 1100, True),
+        ([], rounds(10, 1400), {"mia": 4}, "head_start", 2000, True),
+        (rounds(10, 1400), [], {"mia": 4, "dad": 40}, "head_start", 300, False),
         ([], [], {"mia": 30, "dad": 60}, None, 0, False),
         ([], [], {"mia": 4, "dad": 4}, None, 0, False),
         ([], [], {}, None, 0, False),
@@ -88,7 +88,7 @@ def rounds(count, ms=None, is_spoilt=False):
         # Her quickest touches earned nothing.
         (rounds(10, 1000, is_spoilt=True) + rounds(10, 2000), rounds(20, 900), {}, "head_start", 1100, False),
         # Most races closed before she had touched anything, so her few times flatter her.
-        (rounds(10, 1500) + rounds(90), rounds(100, 900), {"mia": 4}, "head_start", 1500, False),
+        (rounds(10, 1500) + rounds(90), rounds(100, 900), {"mia": 4}, "head_start", 2500, False),
     ],
 )
 def test_the_suggestion_goes_by_history_then_by_age_and_else_is_family(mia, dad, ages, style, ms, is_guess):
@@ -97,12 +97,25 @@ def test_the_suggestion_goes_by_history_then_by_age_and_else_is_family(mia, dad,
     assert suggestion.from_age == (("mia",) if is_guess else ())
 
 
+def test_every_year_of_age_shortens_the_first_guess():
+    ages = {"four": 4, "five": 5, "seven": 7, "twelve": 12, "dad": 40}
+    suggestion = suggest(dict.fromkeys(ages, ()), ages)
+    assert suggestion.ms == {"four": 1700, "five": 1400, "seven": 1000, "twelve": 400}
+
+
+@pytest.mark.parametrize(("others", "ms"), [((), 1500), (("mum", "gran"), 1000)])
+def test_against_one_rival_a_child_must_also_be_in_time_for_second_friends(others, ms):
+    mia = [Attempt("touch", (1900, 2400), False), Attempt("touch", (1900, 2400), True), *rounds(1, 1900)] * 4
+    history = {"mia": mia, "dad": rounds(12, 900)} | dict.fromkeys(others, ())
+    assert suggest(history, {}).ms == {"mia": ms}
+
+
 def test_ages_come_with_the_request(room):
     request = HeadStartRequest(players=("mia", "dad"), ages={"mia": 4, "dad": 18, "absent": 40})
     room.bus.publish(topics.HEAD_START_REQUEST, request, "test")
     room.wait(0)
     answer = room.heard(topics.HEAD_STARTS, "test")[-1]
-    assert (answer.style, answer.ms, answer.from_age) == ("head_start", {"mia": 1600}, ("mia",))
+    assert (answer.style, answer.ms, answer.from_age) == ("head_start", {"mia": 2300}, ("mia",))
 
 
 def test_recent_games_are_found_without_sorting_the_rest(tmp_path):

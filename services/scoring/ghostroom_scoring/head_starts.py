@@ -17,13 +17,16 @@ from ghostroom_scoring.schema import forgotten, games, seats
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
 from ghostroom_shared.contracts.sheets import Suggestion
 from ghostroom_shared.contracts.tables import Setup
+from ghostroom_shared.contracts.values import MIN_SEATS
 from ghostroom_shared.storage.rounds import read_rounds
 
 RECENT_ROUNDS = 100  # about four games: children get quicker
 RECENT_GAMES = 20  # bounds the search for somebody whose games have few timed rounds
 FEWEST_ROUNDS = 10
 STEP_MS = 100
-ADULT_MS = 800
+ADULT_MS = 840
+# Against few rivals, a fair share takes second friends too. By players, and fitted to `ops/bench fairness`.
+SMALL_TABLE_FACTORS = {2: 1.35, 3: 1.1}
 GROWN_UP = 18
 YOUNG_CHILD = 10  # below this age, nobody keeps up with an adult
 
@@ -45,8 +48,9 @@ RECENT_SEATS = (
 
 def suggest(history: Mapping[str, Sequence[Attempt]], ages: Mapping[str, int]) -> Suggestion:
     """`history` has everybody at the table, newest round first. `ages` has those that are known."""
-    guessed = {player: pace_at_age(ages[player]) for player in history if player in ages}
-    measured = {player: paces_by_input(each, guessed.get(player, 0)) for player, each in history.items()}
+    players = len(history)
+    guessed = {player: pace_at_age(ages[player], players) for player in history if player in ages}
+    measured = {who: paces_by_input(each, players, guessed.get(who, 0)) for who, each in history.items()}
     gaps = {player: gap_of(player, measured, guessed) for player in history}
     ms = {player: min(gap, MAX_HEAD_START_MS) for player, gap in gaps.items() if gap}
 
@@ -57,7 +61,7 @@ def suggest(history: Mapping[str, Sequence[Attempt]], ages: Mapping[str, int]) -
         never_in_time = len(history[player]) >= 2 * FEWEST_ROUNDS and not measured[player]
         return never_in_time or ages.get(player, GROWN_UP) < YOUNG_CHILD
 
-    is_family = len(history) > 1 and any(map(is_left_behind, history))
+    is_family = players > 1 and any(map(is_left_behind, history))
     return Suggestion(
         style="family" if is_family else "head_start" if ms else None,
         ms=ms,
@@ -82,29 +86,32 @@ def gap_of(
     return round((paces[player] - min(paces.values())) / STEP_MS) * STEP_MS
 
 
-def pace_at_age(age: int) -> float:
+def pace_at_age(age: int, players: int) -> float:
     """Three times an adult's at four, and twice at eight (Kail and Hall, Developmental Psychology, 1994)."""
-    return ADULT_MS * (1 + 4 * 0.5 ** (age / 4)) if age < GROWN_UP else ADULT_MS
+    slowness = 1 + 4 * 0.5 ** (age / 4) if age < GROWN_UP else 1
+    return ADULT_MS * slowness * SMALL_TABLE_FACTORS.get(players, 1)
 
 
-def paces_by_input(attempts: Sequence[Attempt], guess: float) -> dict[str, float]:
+def paces_by_input(attempts: Sequence[Attempt], players: int, guess: float) -> dict[str, float]:
     """The input used last comes first. A round with no right touch counts against each."""
     rounds = Counter(each.input for each in attempts)
     return {
-        kind: pace_of([each for each in attempts if each.input in (kind, None)], guess)
+        kind: pace_of([each for each in attempts if each.input in (kind, None)], players, guess)
         for kind, count in rounds.items()
         if kind and count >= FEWEST_ROUNDS
     }
 
 
-def pace_of(attempts: Sequence[Attempt], guess: float) -> float:
-    """The time within which they make one good touch in two rounds, so mistakes and misses lengthen it.
+def pace_of(attempts: Sequence[Attempt], players: int, guess: float) -> float:
+    """The time within which they make their share of good touches, so mistakes and misses lengthen it.
 
+    That share is one touch in two rounds, or at a small table an equal part of the friends that they go for.
     A race closes soon after the quickest have finished. Whoever seldom gets a touch in before that is slower
     than those few touches show, and their age may tell more.
     """
     times = sorted(ms for each in attempts if not each.is_spoilt for ms in each.times)
-    needed = ceil(len(attempts) / 2)
+    chances = sum(len(each.times) or 1 for each in attempts)
+    needed = ceil(max(len(attempts) / 2, chances / max(players, MIN_SEATS)))
     if len(times) >= needed:
         return times[needed - 1]
     return max(median(each.times[0] for each in attempts if each.times), guess)

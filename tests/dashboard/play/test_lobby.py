@@ -165,10 +165,10 @@ def with_ages(room, *ages):
 
 def test_ages_suggest_a_head_start_which_one_tap_takes(room):
     tv, (_, mia) = with_ages(room, 18, 4)
-    assert "Their age suggests 1600 ms." in tv.regions["dialogs"]
+    assert "Their age suggests 2300 ms." in tv.regions["dialogs"]
     assert not mia.taps("Suggested")
     tv.press("Suggested: a head start")
-    assert (house_rules(tv), options(tv)["head_start_ms"]) == (["head_start"], {player_of(mia): 1600})
+    assert (house_rules(tv), options(tv)["head_start_ms"]) == (["head_start"], {player_of(mia): 2300})
     for style in (None, "Family", "Real figures"):
         assert not style or tv.press(style) is None
         assert not tv.taps("Suggested")

@@ -64,7 +64,7 @@ def test_no_star_waits_for_somebody_who_sits_out_or_is_absent(sits_out):
     assert (table.scores, table.ending.winners) == ((6, 6, 0), (A, B, C))
 
 
-@pytest.mark.parametrize(("level", "steps"), [("easy", 8), ("medium", 5), ("hard", 3)])
+@pytest.mark.parametrize(("level", "steps"), [("easy", 7), ("medium", 5), ("hard", 3)])
 def test_the_night_wins_with_the_moons_last_step_and_undo_takes_that_back(level, steps):
     table = together(level)
     for _ in range(steps):
@@ -87,7 +87,7 @@ def test_a_latecomer_gets_the_next_stars_and_lengthens_the_night_and_no_star_goe
     table.join()
     win_a_card(table, A, B, C)  # this card was drawn without them
     sky = table.board["sky"]
-    assert (len(sky["stars"]), sky["kept"], sky["steps"]) == (10, [D, D], 9)
+    assert (len(sky["stars"]), sky["kept"], sky["steps"]) == (10, [D, D], 8)
     for _ in range(2):
         win_a_card(table, D, A)
     assert table.ending.winners == (A, B, C, D)

@@ -20,7 +20,7 @@ LAST_CARDS = 3  # H4
 # H6. `ops/bench fairness` measures how often a table then wins.
 Difficulty = Literal["easy", "medium", "hard"]
 STARS = 12
-SPARE_STEPS: dict[Difficulty, int] = {"easy": 5, "medium": 2, "hard": 0}
+SPARE_STEPS: dict[Difficulty, int] = {"easy": 4, "medium": 2, "hard": 0}
 
 
 class GrabOptions(GameOptions):
