@@ -22,6 +22,7 @@ CLIPPED = """() => [...document.querySelectorAll(".paper :is(p, b, h2, .friend)"
   const gaps = [ink.left - box.left, box.right - ink.right, ink.top - box.top, box.bottom - ink.bottom];
   return Math.min(...gaps) < 2 * 96 / 25.4; // the 2 mm by which scissors may miss
 }).map((each) => each.outerHTML.slice(0, 80))"""
+SIZES = "all => all.map((card) => card.style.getPropertyValue('--size'))"
 # Of each coat's ground and pattern, from 0 for black to 1 for white.
 GREYS = """() => Object.fromEntries(["green", "yellow", "pink"].map((colour) => [
   colour,
@@ -92,10 +93,12 @@ def test_a_parent_prints_the_grabbing_game_from_a_phone(preview, printed_pages, 
     expect(page.locator("body")).to_have_attribute("data-printed", "yes")
 
 
-def test_the_built_in_pack_prints_nine_to_a_sheet_in_letters_that_can_be_read(preview, printed_pages):
-    preview.open("/admin/print/finger?lang=de")
-    sizes = preview.page.locator(".paper-tasks").evaluate_all("all => all.map((card) => card.style.fontSize)")
-    assert printed_pages("everyone") == 2 + -(-len(sizes) // 9) > 12
+@pytest.mark.parametrize("pack", ["little", "everyone"])
+def test_a_built_in_pack_prints_nine_to_a_sheet_in_letters_that_can_be_read(preview, printed_pages, pack):
+    preview.open(f"/admin/print/finger?lang=de&pack={pack}")
+    assert preview.illegible() == []
+    sizes = preview.page.locator(".paper-tasks").evaluate_all(SIZES)
+    assert printed_pages(pack) == 2 + -(-len(sizes) // 9) > 12
     assert min(float(size.removesuffix("pt")) for size in sizes) >= 8
 
 

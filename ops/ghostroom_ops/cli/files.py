@@ -49,10 +49,13 @@ def import_cards(
 
 @cards_commands.command("export")
 def export_cards(
-    pack: Annotated[str, typer.Option(help="One of your own, or everyone or ten-up.")],
+    pack: Annotated[str | None, typer.Option(help="One of your own, or a built-in one such as little.")] = None,
+    builtin: Annotated[bool, typer.Option("--builtin", help="Every built-in card, with its id.")] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Write a pack to standard output as CSV."""
+    """Write a pack, or all the built-in cards, to standard output as CSV."""
+    if builtin == (pack is not None):
+        raise typer.BadParameter("give either --pack or --builtin")
     typer.echo(export_pack(pack, start_command(data_dir=data_dir).data_dir), nl=False)
 
 
@@ -119,6 +122,9 @@ def import_file(
 
 def _details(effect: Effect) -> str:
     details = [f"translation: {language}" for language in effect.translated]
+    details += [f"new {name}" for name in effect.revised]
+    if effect.to_age:
+        details.insert(0, f"up to age {effect.to_age}")
     if effect.age_before:
         details.insert(0, f"from age {effect.from_age}, was {effect.age_before}")
     elif effect.from_age > MIN_AGE:
@@ -126,8 +132,8 @@ def _details(effect: Effect) -> str:
     return f" ({'; '.join(details)})" if details else ""
 
 
-def export_pack(name: str, data_dir: Path) -> bytes:
-    """A mistyped folder is not made: like any new one, it has just the built-in packs."""
+def export_pack(name: str | None, data_dir: Path) -> bytes:
+    """With no name, the built-in cards. A mistyped folder is not made: like any new one, it has only those."""
     from ghostroom_dashboard import admin as dashboard
     from ghostroom_deck import admin as deck
 
@@ -136,6 +142,8 @@ def export_pack(name: str, data_dir: Path) -> bytes:
         readable(data_dir if data_dir.exists() else Path(empty)) as folder,
         _open_deck(folder) as database,
     ):
+        if name is None:
+            return dashboard.listing_as_csv(deck.built_in_cards(database))
         return dashboard.cards_as_csv(deck.cards_in_pack(database, name))
 
 

@@ -17,7 +17,7 @@ from ghostroom_dashboard.auth.pin import Pin
 from ghostroom_dashboard.cards.files.columns import ColumnChoices
 from ghostroom_dashboard.cards.files.reader import read_cards
 from ghostroom_dashboard.cards.files.report import LARGEST_FILE, Cause, FileReport
-from ghostroom_dashboard.cards.files.writer import write_csv
+from ghostroom_dashboard.cards.files.writer import write_csv, write_listing
 from ghostroom_dashboard.devices import update_words
 from ghostroom_dashboard.history.exports import export
 from ghostroom_dashboard.history.filters import Filter
@@ -32,7 +32,7 @@ from ghostroom_dashboard.web.room_settings import RoomSettings
 from ghostroom_shared.clock import LoopClock
 from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.commands import Refused
-from ghostroom_shared.contracts.library import Draft
+from ghostroom_shared.contracts.library import Draft, LibraryCard
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.units import UnitState
@@ -145,6 +145,10 @@ def read_card_file(file: Path, age_columns: Sequence[str] = (), ignored: Sequenc
 
 def cards_as_csv(drafts: Iterable[Draft]) -> bytes:
     return write_csv(drafts)
+
+
+def listing_as_csv(cards: Sequence[LibraryCard]) -> bytes:
+    return write_listing(cards)
 
 
 # Devices, in the words of the Devices page

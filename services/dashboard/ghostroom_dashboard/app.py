@@ -16,6 +16,7 @@ from ghostroom_dashboard.auth.access import way_back_variable
 from ghostroom_dashboard.auth.family import FamilyBrowsers
 from ghostroom_dashboard.auth.middleware import PinMiddleware, largest_body
 from ghostroom_dashboard.auth.pin import Pin
+from ghostroom_dashboard.cards import pictures
 from ghostroom_dashboard.cards.library import Cards
 from ghostroom_dashboard.devices.inventory import HardwareInventory
 from ghostroom_dashboard.history.feature import LiveHistory
@@ -47,6 +48,7 @@ PUBLIC_ROUTERS = (
     kiosk_routes.router,
     pin_routes.router,
     speech_routes.router,
+    pictures.router,
     healthz,
 )
 
@@ -92,6 +94,7 @@ class Dashboard:
             profiles=self.players,
             hardware=self.units,
             history=self.history,
+            themes=self.cards.themes,
         )
         self.system = System(
             context,

@@ -15,6 +15,7 @@ from ghostroom_shared.contracts.library import (
     Draft,
     Edit,
     Import,
+    LibraryCard,
     LibraryRequest,
     LibraryResult,
     Preview,
@@ -53,6 +54,10 @@ def cards_in_pack(database: Engine, name: str) -> list[Draft]:
         there_are = ", ".join(f"“{pack.name}”" for pack in snapshot.packs)
         raise Problem(f"There is no pack called “{clean_text(name)}”; there are {there_are}.")
     return [card.draft for card in snapshot.search(Search(pack=pack.id))]
+
+
+def built_in_cards(database: Engine) -> list[LibraryCard]:
+    return [card for card in Library(database).snapshot().search(Search()) if card.built_in]
 
 
 def edit_card(database: Engine, card: str, edit: Callable[[Draft], Draft]) -> None:

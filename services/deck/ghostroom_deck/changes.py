@@ -56,15 +56,14 @@ def plan_import(drafts: Sequence[Draft], there: Mapping[tuple[str, ...], Library
         twins.setdefault(mark, []).append(draft)
 
     plan = ImportPlan()
-    ages: dict[tuple[str, ...], int] = {}
+    planned: dict[tuple[str, ...], Draft] = {}
     for mark, draft in zip(marks, drafts, strict=True):
-        plan.is_new.append(mark not in ages and mark not in there)
-        if mark in ages:
-            plan.effects.append(Effect(from_age=ages[mark]))
+        plan.is_new.append(mark not in planned and mark not in there)
+        if mark in planned:
+            plan.effects.append(_difference(planned[mark], planned[mark]))
             continue
         card = there.get(mark)
-        after = _revised(card.draft if card else draft, twins[mark])
-        ages[mark] = after.from_age
+        after = planned[mark] = _revised(card.draft if card else draft, twins[mark])
         plan.effects.append(_difference(card or after, after))
         if card is None:
             plan.added.append(after)
@@ -87,6 +86,7 @@ def _revised(card: Draft, drafts: Sequence[Draft]) -> Draft:
 def _difference(before: LibraryCard | Draft, after: Draft) -> Effect:
     return Effect(
         from_age=after.from_age,
+        to_age=after.to_age,
         age_before=before.from_age if before.from_age != after.from_age else None,
         translated=tuple(
             language

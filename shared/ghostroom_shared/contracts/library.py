@@ -290,6 +290,7 @@ class Effect(Value):
     """What an import does to the card of one draft, beyond adding it."""
 
     from_age: Age = Field(description="The card's age afterwards.")
+    to_age: Age | None = Field(default=None, description="Its last age afterwards.")
     age_before: Age | None = Field(default=None, description="If the age changes.")
     translated: tuple[Language, ...] = Field(
         default=(), description="The translations that are added or change."

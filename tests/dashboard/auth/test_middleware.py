@@ -26,6 +26,7 @@ PUBLIC = {
     *(("GET", f"/games/{game}/some") for game in ("finger", "grab")),
     ("HEAD", "/openapi.json"),
     ("GET", "/changes/some"),
+    ("GET", "/pictures/some"),
     ("SOCKET", "/ws/tv/some"),
     *(("GET", "/setup"), ("POST", "/setup"), ("POST", "/setup/dismiss"), ("GET", "/setup/restored")),
 }

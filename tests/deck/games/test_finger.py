@@ -103,7 +103,7 @@ def test_a_new_card_comes_before_those_that_the_family_has_seen(room):
 
 @pytest.mark.parametrize(
     ("letter", "languages", "cards"),
-    [("x", (), 92), ("x", ("de",), 83), ("👻", (), 42), ("👻", LANGUAGES, 42)],
+    [("x", (), 92), ("x", ("de",), 83), ("👻", (), 43), ("👻", LANGUAGES, 42)],
 )
 def test_a_deal_of_the_longest_cards_fits_its_command(room, letter, languages, cards):
     def longest(number):

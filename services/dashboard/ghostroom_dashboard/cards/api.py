@@ -10,6 +10,7 @@ from pydantic import Field
 from ghostroom_dashboard.cards.files.columns import ColumnChoices
 from ghostroom_dashboard.cards.files.reader import read_cards
 from ghostroom_dashboard.cards.library import MEDIA_TYPES, FileFormat, Library
+from ghostroom_dashboard.cards.pictures import with_known_pictures
 from ghostroom_dashboard.web.errors import ApiError
 from ghostroom_shared.contracts.library import (
     LONGEST_SEARCH,
@@ -48,7 +49,7 @@ class EditedCard(Draft):
 
 
 def _draft(card: Draft) -> Draft:
-    return Draft(**dict(card))
+    return with_known_pictures(Draft(**dict(card)))
 
 
 @router.get("/cards")
@@ -56,7 +57,7 @@ async def search_cards(
     library: Library,
     q: Annotated[str, Query(max_length=LONGEST_SEARCH, description="Words that must all occur.")] = "",
     pack: Id | None = None,
-    banned: bool | None = None,
+    banned: Annotated[bool | None, Query(description="True also finds bans for one player.")] = None,
     page: Annotated[int, Query(ge=1, le=10**9)] = 1,
     per_page: Annotated[int, Query(ge=1, le=100)] = 50,
 ) -> FoundCards:
@@ -79,7 +80,7 @@ async def read_a_card(library: Library, card: Id) -> LibraryCard:
 
 @router.put("/cards/{card}")
 async def edit_a_card(library: Library, card: Id, edited: EditedCard) -> LibraryCard:
-    """Replaces its wording, translations and age. Games keep the wording with which they were dealt."""
+    """Replaces its wording, translations, ages and pictures. Games keep the wording with which they were dealt."""
     return (await library.ask(Edit(card=card, draft=_draft(edited), pack=edited.pack_name))).card
 
 
@@ -89,27 +90,30 @@ async def delete_a_card(library: Library, card: Id) -> None:
     await library.ask(DeleteCard(card=card))
 
 
+OnlyFor = Annotated[Id | None, Query(description="For this player only.")]
+
+
 @router.post("/cards/{card}/ban")
-async def ban_a_card(library: Library, card: Id) -> LibraryCard:
+async def ban_a_card(library: Library, card: Id, player: OnlyFor = None) -> LibraryCard:
     """In every pack that has it. Refused if a full table would be left with too few cards."""
-    return (await library.ask(Ban(card=card))).card
+    return await library.ban(card, player, banned=True)
 
 
 @router.post("/cards/{card}/allow")
-async def allow_a_card_again(library: Library, card: Id) -> LibraryCard:
-    return (await library.ask(Ban(card=card, banned=False))).card
+async def allow_a_card_again(library: Library, card: Id, player: OnlyFor = None) -> LibraryCard:
+    return await library.ban(card, player, banned=False)
 
 
 @router.post("/cards/{card}/put-back")
 async def put_a_card_back(library: Library, card: Id) -> LibraryCard:
-    """Gives a built-in card its own wording and age again."""
+    """Gives a built-in card its own wording, ages and pictures again."""
     return (await library.ask(PutBack(card=card))).card
 
 
 class Packs(Value):
     packs: tuple[Pack, ...]
     in_play: dict[int, int] = Field(
-        description="How many cards can be dealt, by the age band of a table's youngest player. "
+        description="How many cards can be dealt, to a player of each age, with no theme. "
         "Fewer than 42 are topped up with built-in cards that are not banned."
     )
 
@@ -183,7 +187,7 @@ class ImportedRow(Effect):
     sheet: str = Field(description="In a workbook with cards on several.")
     card: Draft
     is_new: bool = Field(description="If not, the pack or an earlier row has it.")
-    is_changed: bool = Field(description="The pack has it, and it gets another age or translation.")
+    is_changed: bool = Field(description="The pack has it, and it gets other ages, pictures or translations.")
 
 
 class UnusedPart(Value):

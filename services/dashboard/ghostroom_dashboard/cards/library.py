@@ -3,22 +3,27 @@
 import asyncio
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal, Protocol
 from urllib.parse import quote
 
 from fastapi import Depends, Response
 
+from ghostroom_dashboard.cards.themes import Themes
+from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.cards import AGE_BANDS
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
     MOST_PARTS,
+    Ban,
+    ChangePack,
     Draft,
     DraftBatch,
     Import,
+    LibraryCard,
     LibraryChange,
     LibraryQuery,
     LibraryRequest,
@@ -79,15 +84,17 @@ class Cards:
     def __init__(self, context: ServiceContext, last_wording: Callable[[str], PlayedWording | None]) -> None:
         self.rpc = RpcClient("dashboard-library", context.bus, context.clock, topics.LIBRARY_REQUEST)
         self.uploads = Uploads()
+        self.themes = Themes(self.rpc)
         self.last_wording = last_wording
 
 
 class CardLibrary:
     """Lives for one HTTP request, so that the request waits for a silent deck only once."""
 
-    def __init__(self, cards: Cards) -> None:
+    def __init__(self, cards: Cards, profiles: Profiles) -> None:
+        self._profiles = profiles
         self.uploads, self.last_wording = cards.uploads, cards.last_wording
-        self._rpc = cards.rpc
+        self._rpc, self._themes = cards.rpc, cards.themes
         self._silence: Refused | None = None
 
     async def ask(self, wish: LibraryQuery | LibraryChange) -> LibraryResult:
@@ -103,6 +110,22 @@ class CardLibrary:
             if refusal.code == "unavailable":
                 self._silence = refusal
             raise
+        finally:
+            if isinstance(wish, ChangePack):
+                self._themes.ask_again()
+
+    async def ban(self, card: str, player: str | None, banned: bool) -> LibraryCard:
+        """For that player, or else for everybody. The deck knows no players, so they are checked here."""
+        if player is not None and player not in self._profiles:
+            raise Refused("not_found", "There is no such player.")
+        return (await self.ask(Ban(card=card, banned=banned, player=player))).card
+
+    def players(self, cards: Iterable[LibraryCard]) -> dict[str, str]:
+        """The names of the regulars, and of any guest for whom one of these cards is banned, by id."""
+        banned = {player for card in cards for player in card.banned_for}
+        players = [each.id for each in self._profiles.in_order() if not each.guest or each.id in banned]
+        labels = self._profiles.labels_in_the_room(players)
+        return {player: labels[player] for player in players}
 
     async def overview(self) -> LibraryResult:
         """The packs, and how many cards are in play."""
@@ -136,8 +159,10 @@ class CardLibrary:
         return Response(content, 200, headers, MEDIA_TYPES[file_format])
 
 
-async def _library(cards: Annotated[Cards, provided(Cards)]) -> CardLibrary:
-    return CardLibrary(cards)
+async def _library(
+    cards: Annotated[Cards, provided(Cards)], profiles: Annotated[Profiles, provided(Profiles)]
+) -> CardLibrary:
+    return CardLibrary(cards, profiles)
 
 
 Library = Annotated[CardLibrary, Depends(_library)]

@@ -1,7 +1,7 @@
 """The parent's pages for importing cards, for packs and for single cards, and the forms that they post."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
@@ -10,16 +10,17 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import ValidationError
 
-from ghostroom_dashboard.cards.files.columns import PARTS, ColumnChoices
+from ghostroom_dashboard.cards.files.columns import DETAILS, PARTS, PICTURES, ColumnChoices
 from ghostroom_dashboard.cards.files.reader import read_cards
 from ghostroom_dashboard.cards.files.report import MOST_COLUMNS, Cause, Remark
 from ghostroom_dashboard.cards.library import FileFormat, Library, Upload
+from ghostroom_dashboard.cards.pictures import with_known_pictures
 from ghostroom_dashboard.web import rendering
 from ghostroom_dashboard.web.context import Context
 from ghostroom_dashboard.web.errors import form_page
 from ghostroom_dashboard.web.forms import Form, local_path
 from ghostroom_dashboard.web.limits import LARGEST_BODY
-from ghostroom_shared.contracts.cards import AGE_BANDS, MAX_TEXT_LENGTH, MIN_AGE
+from ghostroom_shared.contracts.cards import AGE_BANDS, MAX_AGE, MAX_TEXT_LENGTH, MIN_AGE
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
     LONGEST_SEARCH,
@@ -43,7 +44,7 @@ from ghostroom_shared.contracts.values import LANGUAGES, Id
 PACKS = "/admin/cards/packs"
 CARDS_A_PAGE = 20
 
-rendering.add_globals(AGE_BANDS=AGE_BANDS)
+rendering.add_globals(MIN_AGE=MIN_AGE, MAX_AGE=MAX_AGE)
 
 # The import and the packs come first, or their paths would be taken for a card's id.
 router = APIRouter(prefix="/cards")
@@ -69,17 +70,20 @@ class CardForm:
             for language in LANGUAGES
             if any(clean_text(self.typed.get(f"{part}_{language}", "")) for part in PARTS)
         }
-        fields = {"from_age": self.typed.get("from_age", MIN_AGE), "translations": translations}
+        details = {name: text for name in DETAILS if (text := clean_text(self.typed.get(name, "")))}
         try:
-            return Draft.model_validate(_wording(self.typed) | fields)
-        except ValidationError:
-            raise Refused("invalid", "Choose the age from which the card is dealt.") from None
+            draft = Draft.model_validate(_wording(self.typed) | details | {"translations": translations})
+        except ValidationError as error:
+            if error.errors()[0]["loc"][0] in PICTURES:
+                raise Refused("invalid", "A picture must be one emoji, such as 🐸.") from None
+            raise Refused("invalid", "Choose the ages at which the card is dealt: 4 to 120.") from None
+        return with_known_pictures(draft)
 
 
 def _fields_of(draft: Draft) -> dict[str, str]:
     """The form as that card fills it in."""
     return {part: getattr(draft, part) for part in PARTS} | {
-        "from_age": str(draft.from_age),
+        **{name: str(getattr(draft, name) or "") for name in DETAILS},
         **{
             f"{part}_{language}": text
             for language, wording in draft.translations.items()
@@ -310,6 +314,7 @@ async def cards(
     return context.page(
         "cards/list",
         result=result,
+        players=library.players(result.cards),
         search=search,
         show=show,
         page=page,
@@ -356,10 +361,9 @@ async def edit(context: Context, library: Library, card: Id, form: PostedForm) -
 
 @router.post("/{card}/ban")
 async def ban(context: Context, library: Library, card: Id, form: PostedForm) -> Response:
-    change = Ban(card=card, banned=form.typed.get("banned") != "no")
-    return await _change_card(
-        context, library, card, change, local_path(form.typed.get("back", f"/admin/cards/{card}"))
-    )
+    banning = library.ban(card, form.typed.get("player"), banned=form.typed.get("banned") != "no")
+    back = local_path(form.typed.get("back", f"/admin/cards/{card}"))
+    return await _change_card(context, library, card, banning, back)
 
 
 @router.get("/{card}/put-back")
@@ -369,7 +373,7 @@ async def ask_to_put_back(context: Context, library: Library, card: Id) -> Respo
 
 @router.post("/{card}/put-back")
 async def put_back(context: Context, library: Library, card: Id) -> Response:
-    return await _change_card(context, library, card, PutBack(card=card), f"/admin/cards/{card}?saved=true")
+    return await _change_card(context, library, card, library.ask(PutBack(card=card)), f"/admin/cards/{card}?saved=true")
 
 
 @router.get("/{card}/delete")
@@ -379,14 +383,14 @@ async def ask_to_delete(context: Context, library: Library, card: Id) -> Respons
 
 @router.post("/{card}/delete")
 async def delete(context: Context, library: Library, card: Id) -> Response:
-    return await _change_card(context, library, card, DeleteCard(card=card), "/admin/cards")
+    return await _change_card(context, library, card, library.ask(DeleteCard(card=card)), "/admin/cards")
 
 
 async def _change_card(
-    context: Context, library: Library, card: str, change: LibraryChange, then: str
+    context: Context, library: Library, card: str, change: Awaitable[object], then: str
 ) -> Response:
     try:
-        await library.ask(change)
+        await change
     except Refused as refusal:
         return await _card_page(context, library, card, refusal)
     return RedirectResponse(then, 303)
@@ -409,4 +413,4 @@ async def _card_page(
     pack = found.pack(found.card.pack)
     typed = typed or _fields_of(found.card.draft) | {"pack": pack.name}
     variables = {"card": found.card, "pack": pack, "packs": found.packs, "typed": typed, "saved": saved}
-    return form_page(context, "cards/card", refusal, **variables)
+    return form_page(context, "cards/card", refusal, players=library.players(found.cards), **variables)

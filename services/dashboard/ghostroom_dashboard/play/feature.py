@@ -4,6 +4,7 @@ from sqlalchemy import Engine
 
 from ghostroom_dashboard.auth.family import FamilyBrowsers
 from ghostroom_dashboard.auth.pin import Pin
+from ghostroom_dashboard.cards.themes import Themes
 from ghostroom_dashboard.devices.inventory import HardwareInventory
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.play.access import TableAccess
@@ -40,6 +41,7 @@ class Play:
         profiles: Profiles,
         hardware: HardwareInventory,
         history: LiveHistory,
+        themes: Themes,
     ) -> None:
         self.settings = context.settings
         self.room_settings = room_settings
@@ -49,6 +51,7 @@ class Play:
         self.profiles = profiles
         self.hardware = hardware
         self.history = history
+        self.themes = themes
 
         self.seating = Seating(database, pin.knows)
         self.screens = screens = Screens(context, self.seating)
@@ -67,6 +70,7 @@ class Play:
 
         family.may_return_to = self.access.may_list
         family.on_change.append(screens.refresh_all)
+        themes.on_change.append(screens.refresh_all)
         # The addresses of the family's open tables would let the browsers in again.
         family.before_turning_all_away.append(lambda: self.lifecycle.close_all(lambda host: host in family))
         pin.sessions.on_remove.append(self.lifecycle.close_those_of)

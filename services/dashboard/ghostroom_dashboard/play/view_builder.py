@@ -51,6 +51,7 @@ def _table_view(play: Play, state: TableState, language: Language) -> TableView:
         phase="lobby" if game is None else "ending" if game.ending else "playing",
         setup=state.setup,
         choices=state.choices,
+        themes=() if game else play.themes.offered(),
         house_rules=list((options.as_played() if game else options).house_rules),
         seats=_seat_views(play, state, language),
         spectators=_known_players(play.profiles, list(play.spectators.at(state).values()), seated),

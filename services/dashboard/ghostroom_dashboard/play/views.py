@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 
 from ghostroom_dashboard.devices.inventory import HardwareAtTable
 from ghostroom_shared.contracts.devices import Show
+from ghostroom_shared.contracts.library import Pack
 from ghostroom_shared.contracts.prompts import AudienceVoted, Choose, Pause, Vote
 from ghostroom_shared.contracts.sheets import Award, Suggestion
 from ghostroom_shared.contracts.tables import Ending, GameChoice, Setup
@@ -88,6 +89,7 @@ class TableView:
     phase: Phase
     setup: Setup
     choices: tuple[GameChoice, ...]  # made in the lobby, the latest first
+    themes: tuple[Pack, ...]  # the packs that can be picked there
     house_rules: list[str]  # in the lobby the style alone, and in a game all that are in force
     seats: list[SeatView]
     spectators: list[KnownPlayer]  # the first in line first

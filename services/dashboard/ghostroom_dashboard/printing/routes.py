@@ -26,9 +26,9 @@ async def print_pack(
     large: bool = False,
     backs: bool = False,
 ) -> Response:
-    """With no pack named, the first built-in one, which is a whole game."""
+    """With no pack named, a built-in one that is a whole game."""
     overview = await library.ask(Search(most=0))
-    chosen = overview.pack(pack) if pack else next(each for each in overview.packs if each.built_in)
+    chosen = overview.pack(pack or "everyone")
     allowed = chosen.cards - chosen.banned
     batches = [(first + 1, min(first + CARDS_A_BATCH, allowed)) for first in range(0, allowed, CARDS_A_BATCH)]
     if batch > max(1, len(batches)):  # as when a smaller pack has been chosen

@@ -18,6 +18,7 @@ from pydantic_core import to_json
 
 from ghostroom_dashboard.web.languages import NAMES, catalogue
 from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR
+from ghostroom_shared.contracts.games import game_contracts
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Language
 
@@ -70,6 +71,7 @@ _globals: dict[str, object] = {
     "LANGUAGES": NAMES,
     "GAMES": GAMES,
     "GAME_STYLES": GAME_STYLES,
+    "options_of": lambda game, options: game_contracts()[game].options.model_validate(options),  # with defaults
     "FRIENDS": FRIENDS,
     "OWN_COLOUR": OWN_COLOUR,
     "MAX_HEAD_START_MS": MAX_HEAD_START_MS,

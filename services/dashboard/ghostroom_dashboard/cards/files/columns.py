@@ -12,7 +12,9 @@ from ghostroom_shared.contracts.library import clean_text, folded
 from ghostroom_shared.contracts.values import LANGUAGES, Language, Value
 
 PARTS = ("truth", "dare", "penalty")
-AGE = "from_age"
+AGE, LAST_AGE, STANDING = "from_age", "to_age", "standing"
+PICTURES = ("truth_picture", "dare_picture")
+DETAILS = (AGE, LAST_AGE, STANDING, *PICTURES)
 LONGEST_HEADING = 60
 
 # The words that name each part, by their language.
@@ -36,9 +38,19 @@ AGE_FILLER = (
     "|ab|mind|mindest|freigabe|gruppe|stufe|klasse|empfehlung|empfohlenes|grenze|angabe|beschränkung|bereich"
 )
 AGE_HEADING = re.compile(f"(?!(year|jahr)$)({AGE_FILLER})*({AGE_WORD})({AGE_WORD}|{AGE_FILLER})*")
+UP_TO = "to|upto|until|max|maximum|bis|höchst"
+PICTURE = "picture|image|emoji|bild"
+# Without spaces and signs.
+DETAIL_HEADINGS = {
+    AGE: AGE_HEADING,
+    LAST_AGE: re.compile(f"({UP_TO})({AGE_WORD})|({AGE_WORD})({UP_TO})"),
+    STANDING: re.compile("standing|standup|(im)?stehen|stehend"),
+    "truth_picture": re.compile(f"(truth|wahrheits?)({PICTURE})|({PICTURE})(truth|wahrheit)"),
+    "dare_picture": re.compile(f"(dare|pflicht)({PICTURE})|({PICTURE})(dare|pflicht)"),
+}
 AGE_CELL = re.compile(
     r"(?:(?:from(?: age)?|ab|ages?|fsk|usk|pegi|ü|>=|≥) ?)*(\d{1,3})(?:[.,]0+)? ?"
-    r"(?:\+|(?:[-–]|to|bis) ?\d+)? ?(?:years?|yrs?\.?|jahren?|j\.)?(?: and (?:up|over|older))?"
+    r"(?:\+|(?:[-–]|to|bis) ?(\d{1,3}))? ?(?:years?|yrs?\.?|jahren?|j\.)?(?: and (?:up|over|older))?"
     r"|all(?: ages)?|alle|[-–]|",
     re.IGNORECASE,
 )
@@ -68,7 +80,7 @@ def column_names(language: Language | None) -> list[str]:
 @dataclass(frozen=True)
 class Header:
     cells: Sequence[str]
-    names: dict[int, str]  # by column: one of `column_names`, or AGE
+    names: dict[int, str]  # by column: one of `column_names`, or of DETAILS
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -88,10 +100,10 @@ class Header:
     @property
     def parts(self) -> int:
         """How many of truth, dare and penalty it names."""
-        return len({name.partition("_")[0] for name in self.columns if name != AGE})
+        return len({name.partition("_")[0] for name in self.columns if name not in DETAILS})
 
     def faults(self) -> list[tuple[Cause, str]]:
-        is_german = all(_is_german(self.cells[at]) for name, at in self.columns.items() if name != AGE)
+        is_german = all(_is_german(self.cells[at]) for name, at in self.columns.items() if name not in DETAILS)
         missing = [
             HEADINGS[name, "de"].split()[0].capitalize() if is_german and not language else name
             for language in self.languages
@@ -149,6 +161,12 @@ def read_age(text: str) -> int | None:
     return max(age, MIN_AGE)
 
 
+def read_last_age(text: str) -> int | None:
+    """The end of a range, such as 6-8."""
+    written = AGE_CELL.fullmatch(text)
+    return min(max(int(written[2]), MIN_AGE), MAX_AGE) if written and written[2] else None
+
+
 def looks_like_ages(title: str, cells: Sequence[str]) -> bool:
     """By a column's filled cells. In doubt it does, as a question costs less than a wrong age."""
     if AGE_HINT_IN_TITLE.search(title) or any(map(AGE_HINT_IN_CELL.fullmatch, cells)):
@@ -163,8 +181,9 @@ def _name_of(cell: str) -> str | None:
     """“Dare (German)” and “Penalty (if refused)” are headings. “Dare 2” and “Truth?” could be cards."""
     if not cell or len(cell := cell.strip()) > LONGEST_HEADING:
         return None
-    if AGE_HEADING.fullmatch(re.sub(r"[\W_]", "", clean_text(cell).casefold())):
-        return AGE
+    letters = re.sub(r"[\W_]", "", clean_text(cell).casefold())
+    if detail := next((name for name, heading in DETAIL_HEADINGS.items() if heading.fullmatch(letters)), None):
+        return detail
     language = next((language for language in LANGUAGES if LANGUAGE_WORDS[language] & _words(cell)), None)
     words = _words(re.sub(r"\(\D*\)", " ", cell)).difference(FILLER_WORDS, *LANGUAGE_WORDS.values())
     match list({PART_OF.get(word) for word in words}):

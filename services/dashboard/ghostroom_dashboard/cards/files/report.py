@@ -88,6 +88,9 @@ class Cause(Enum):
     EMPTY = translatable("The text is missing.")
     LONG_TEXT = translatable("The text is too long: %(characters)s characters at most.")
     NO_AGE = translatable("The age must be a whole number of years, %(oldest)s at most.")
+    AGES_REVERSED = translatable("A card’s last age cannot be below its first.")
+    NO_ANSWER = translatable("Write yes or no, or leave it empty.")
+    NO_PICTURE = translatable("A picture must be one emoji, such as 🐸.")
     DATE = translatable("The spreadsheet has made a date or a time of this. Type an apostrophe before it.")
     FORMULA = translatable(
         "This is a formula without a result. If it is meant as text, type an apostrophe before it."

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ghostroom_dashboard.cards.files import columns, report
-from ghostroom_dashboard.cards.files.columns import AGE, PARTS, ColumnChoices, Header, read_header, title_of
+from ghostroom_dashboard.cards.files.columns import AGE, DETAILS, PARTS, ColumnChoices, Header, read_header, title_of
+from ghostroom_dashboard.cards.files.details import read_details
 from ghostroom_dashboard.cards.files.report import CardRow, Cause, FileReport, Remark, UnreadableFile
 from ghostroom_shared.contracts.cards import MAX_TEXT_LENGTH
 from ghostroom_shared.contracts.library import MOST_OWN_CARDS, Draft, clean_text
@@ -117,10 +118,9 @@ class CardCollector:
         own = header.wordings[0]
         faults = {column: _fault_of(texts[column]) for wording in (own, *filled) for column in wording}
         fields: dict[str, object] = {part: texts[column] for part, column in zip(PARTS, own, strict=True)}
-        # With no age given, a card that the pack has keeps its own.
-        if (ages := header.columns.get(AGE)) is not None and texts[ages]:
-            fields[AGE] = columns.read_age(texts[ages])
-            faults[ages] = None if fields[AGE] else Cause.NO_AGE
+        details, wrong = read_details({name: texts[at] for name, at in header.columns.items()})
+        fields |= details
+        faults |= {at: wrong.get(name) for name, at in header.columns.items() if name in DETAILS}
         causes = {at: cause for at in sorted(faults) if (cause := row.cell_faults.get(at) or faults[at])}
         for column, cause in causes.items():
             self.fault(cause, row, title_of(header.cells, column))

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from io import BytesIO, StringIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from ghostroom_dashboard.cards.files.columns import AGE, PARTS, column_names, is_header_but_for_apostrophes
+from ghostroom_dashboard.cards.files.columns import AGE, DETAILS, LAST_AGE, PARTS, column_names, is_header_but_for_apostrophes
 from ghostroom_dashboard.cards.files.formulas import escape_formula, unescape_formula
-from ghostroom_shared.contracts.cards import MIN_AGE
-from ghostroom_shared.contracts.library import Draft
+from ghostroom_shared.contracts.library import Draft, LibraryCard
 from ghostroom_shared.contracts.values import LANGUAGES
 
 TEXT_WIDTH = 50
@@ -25,9 +24,19 @@ class UndatedZip(ZipFile):
 
 
 def write_csv(cards: Iterable[Draft]) -> bytes:
+    return _as_csv(_rows(list(cards)))
+
+
+def write_listing(cards: Sequence[LibraryCard]) -> bytes:
+    """CSV with the cards' ids, and with every column, be it empty."""
+    rows = _rows([card.draft for card in cards], always=DETAILS)
+    return _as_csv([first, *row] for first, row in zip(("id", *(card.id for card in cards)), rows, strict=True))
+
+
+def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:
     """Excel needs the byte-order mark to see UTF-8."""
     file = StringIO()
-    csv.writer(file).writerows([escape_formula(cell) for cell in row] for row in _rows(list(cards)))
+    csv.writer(file).writerows([escape_formula(cell) for cell in row] for row in rows)
     return file.getvalue().encode("utf-8-sig")
 
 
@@ -45,7 +54,7 @@ def write_xlsx(cards: Iterable[Draft]) -> bytes:
     rows = _rows(list(cards))
     for number, row in enumerate(rows, 1):
         for column, (title, value) in enumerate(zip(rows[0], row, strict=True), 1):
-            if title == AGE and value.isdigit():
+            if title in (AGE, LAST_AGE) and value.isdigit():
                 sheet.cell(number, column, int(value)).alignment = wrapped
             elif value:
                 # A string needs no apostrophe, unless it has one of its own that reading would take off.
@@ -55,18 +64,20 @@ def write_xlsx(cards: Iterable[Draft]) -> bytes:
                 cell.quotePrefix = escape_formula(value) != value  # so that it stays text when it is edited
     for column, heading in enumerate(sheet[1], 1):
         heading.font = Font(name="Calibri", size=11, bold=True)
-        if heading.value != AGE:
+        if heading.value not in DETAILS:
             sheet.column_dimensions[get_column_letter(column)].width = TEXT_WIDTH
     file = BytesIO()
     ExcelWriter(book, UndatedZip(file, "w", ZIP_DEFLATED, strict_timestamps=False)).save()
     return file.getvalue()
 
 
-def _rows(cards: list[Draft]) -> list[Sequence[str]]:
+def _rows(cards: list[Draft], always: Sequence[str] = ()) -> list[Sequence[str]]:
     """A column that no card has a use for is left out."""
     columns = {part: [getattr(card, part) for card in cards] for part in PARTS}
-    if any(card.from_age != MIN_AGE for card in cards):
-        columns[AGE] = [str(card.from_age) for card in cards]
+    for name in DETAILS:
+        values = [getattr(card, name) for card in cards]
+        if name in always or any(value != Draft.model_fields[name].default for value in values):
+            columns[name] = ["yes" if value is True else str(value or "") for value in values]
     for language in LANGUAGES:
         if any(language in card.translations for card in cards):
             for part, name in zip(PARTS, column_names(language), strict=True):

@@ -45,9 +45,11 @@ def events(played: FingerRecord) -> Iterator[ReplayEvent]:
     yield ReplayEvent(kind="pick", seat=played.active)
     for card in played.swapped:
         yield ReplayEvent(kind="swap", details={"card": card})
-    yield ReplayEvent(kind="card", seat=played.reader, details={"card": played.card})
+    yield ReplayEvent(kind="card", seat=played.reader, details={"card": played.passed_on or played.card})
     if played.joker_to is not None:
         yield ReplayEvent(kind="joker", seat=played.active, details={"to": played.joker_to})
+    if played.passed_on:  # D9
+        yield ReplayEvent(kind="card", seat=played.reader, details={"card": played.card})
     if played.task:
         yield ReplayEvent(kind="task", seat=played.performer, details={"task": played.task})
     yield ReplayEvent(kind="verdict", seat=played.performer, details={"result": played.result})

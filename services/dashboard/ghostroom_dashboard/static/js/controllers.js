@@ -168,6 +168,7 @@ function play(controller, input, stamp) {
   if (forAll) {
     if (input === "ok" || inMenus(input) !== input) forAll.click();
   } else if (move && !isSteering) move.click();
+  else if (["other", "ok"].includes(input) && !isSteering) find('[data-shortcut="r"]')?.click();
   else if (input === "piglet" && !overlay()) {
     if (isSteering) document.activeElement.blur();
   } else if (among.length && (isSteering || beginsToSteer(controller, input))) workMenus(input, among);

@@ -15,10 +15,13 @@ function overflows(card) {
 // Only the browser knows its fonts. All cards shrink together, so that a step takes one layout.
 function fitTexts() {
   let cards = [...document.querySelectorAll("[data-largest-pt]")];
+  const papers = cards[0]?.closest(".papers");
+  papers?.classList.remove("fitted");
   for (let scale = 1; cards.length; scale *= STEP) {
-    for (const card of cards) card.style.fontSize = `${card.dataset.largestPt * scale}pt`;
+    for (const card of cards) card.style.setProperty("--size", `${card.dataset.largestPt * scale}pt`);
     cards = cards.filter((card) => overflows(card) && card.dataset.largestPt * scale > SMALLEST_PT);
   }
+  papers?.classList.add("fitted");
 }
 
 fitTexts();
