@@ -111,7 +111,10 @@ def demo(
 def simulate(
     game: Annotated[str, typer.Option(help="Such as finger or grab.")],
     advanced: Annotated[bool, typer.Option("--advanced", help="Play grab by the advanced rules.")] = False,
-    players: Annotated[int, typer.Option(min=MIN_SEATS, max=MAX_SEATS)] = 4,
+    players: Annotated[
+        int | None, typer.Option(min=MIN_SEATS, max=MAX_SEATS, help="Default: as many as --ages, or 4.")
+    ] = None,
+    ages: Annotated[str | None, typer.Option(help="The players' ages by seat, such as 4,7,12,40.")] = None,
     late: Annotated[int, typer.Option(min=0, help="So many of the players join after the third round.")] = 0,
     goal: Annotated[
         int | None, typer.Option(help="The cards that win finger, or that are in grab's stock.")
@@ -132,7 +135,8 @@ def simulate(
     from ghostroom_ops.broker.addresses import with_simulation_prefix
     from ghostroom_ops.simulator.simulation import SimulationPlan, simulate
 
-    plan = SimulationPlan(game, advanced, players, games, mistakes, devices == "firmware", goal, late)
+    players = players or (len(ages.split(",")) if ages else 4)
+    plan = SimulationPlan(game, advanced, players, games, mistakes, devices == "firmware", goal, late, ages)
     settings = start_command(broker=broker, topic_prefix=topic_prefix, seed=seed, home_assistant="off")
     if not simulate(plan, settings if broker or topic_prefix else with_simulation_prefix(settings), data_dir):
         raise Problem("The simulation was interrupted.")

@@ -18,6 +18,7 @@ from ghostroom_ops.data.access import open_history
 from ghostroom_ops.simulator.device_operator import PATIENCE_SECONDS, SPEED, operated_device
 from ghostroom_ops.simulator.interpreter import find_micropython
 from ghostroom_ops.supervisor.room import open_room
+from ghostroom_shared.contracts.cards import MAX_AGE, MIN_AGE, Audience, Performer
 from ghostroom_shared.contracts.commands import (
     Action,
     CloseTable,
@@ -55,10 +56,25 @@ class SimulationPlan:
     firmware: bool = False
     goal: int | None = None
     late: int = 0
+    ages: str | None = None  # by seat, with commas between them
 
     @property
     def latecomers(self) -> tuple[Player, ...]:
         return BOTS[self.players - self.late : self.players]
+
+    def audience(self) -> Audience | None:
+        if self.ages is None:
+            return None
+        try:
+            performers = [Performer(age=int(age)) for age in self.ages.split(",")]
+        except ValueError:
+            raise Problem(f"--ages are whole years from {MIN_AGE} to {MAX_AGE}, such as 4,7,12,40.") from None
+        if not MIN_SEATS <= len(performers) <= len(BOTS):
+            raise Problem("--ages needs two to eight ages.")
+        if len(performers) != self.players:
+            raise Problem(f"--ages needs one for each of the {self.players} --players.")
+        by_player = {bot.id: each for bot, each in zip(BOTS, performers, strict=False)}
+        return Audience(performers=by_player)
 
     def setup(self) -> Setup:
         games = game_contracts()
@@ -93,6 +109,7 @@ class GameRunner:
         self._clock = context.clock
         self._rpc = RpcClient(self._table, context.bus, context.clock, patience=PATIENCE_SECONDS)
         self._latecomers = plan.latecomers
+        self._audience = plan.audience()
         self._bots = Bots(
             context,
             plan.mistakes,
@@ -126,7 +143,7 @@ class GameRunner:
 
         if previous and self._latecomers:
             await self._send_latecomers_away()
-        await self.ask(StartGame())
+        await self.ask(StartGame(audience=self._audience))
         game = await self._wait_for(lambda: ended_game() or held_game())
         if held_game():
             await self._seat_latecomers(game)
@@ -141,7 +158,7 @@ class GameRunner:
         """The pause calls off a race that has begun by itself. The bots resume once everybody is there."""
         await self._rpc.send(self._table, PauseGame(game=game), HOST).reply()  # it may be paused already
         for player in self._latecomers:
-            await self.ask(SitDown(player=player))
+            await self.ask(SitDown(player=player, audience=self._audience))
 
     async def _send_latecomers_away(self) -> None:
         """A game that was over by the third round has had none."""
@@ -163,6 +180,7 @@ class GameRunner:
 
 
 def simulate(plan: SimulationPlan, settings: Settings, data_dir: Path | None) -> bool:
+    plan.audience()  # wrong ages are named before anything starts
     setup = plan.setup()
     if plan.firmware:
         find_micropython()

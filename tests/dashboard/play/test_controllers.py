@@ -126,6 +126,39 @@ def test_a_phone_with_two_seats_gets_no_vote_by_inventing_controllers(room):
     assert vote(teen, other) == "The other players judge this one."
 
 
+@pytest.mark.parametrize("is_allowed", [True, False])
+def test_controllers_on_a_tv_that_is_no_host_join_late_and_vote_if_a_host_allows_it(room, is_allowed):
+    mama = OpenPage.hosting(room, "finger", "mama")
+    tv = OpenPage(room, mama.screen.table, "a TV", "tv")
+    report(tv)
+    players = [plug_in(tv), plug_in(tv)]
+    assert "has controllers" in mama.regions["requests"]
+    mama.press("Allow it" if is_allowed else "Leave it")
+    room.restart("dashboard")
+    room.wait(1)
+    mama, tv = (OpenPage(room, tv.screen.table, browser, "tv") for browser in ("mama", "a TV"))
+    report(tv, *players)
+    _, (voter,) = begin_a_task(mama, [tv] * 2)
+    refusals = vote(tv, voter), tv.send(kind="seat_controller", controller=3, player=None)
+    assert [refusal is None for refusal in refusals] == [is_allowed] * 2
+    assert not tv.views.screen.is_host
+
+
+def test_the_performers_controller_gives_the_verdict_only_when_no_juror_is_there(room):
+    tv, (opa,) = gather(room, "finger", "Opa", house_rules=["fair_turns"])
+    mia = plug_in(tv)
+    tv.act("start_game")
+    if spin(tv, [opa, tv])[0] is opa:
+        opa.act("chosen", move="dare")
+        tv.act("verdict", done=True)
+        spin(tv, [opa, tv])
+    tv.act("chosen", move="dare")
+    assert Markup(tv.regions["moves"]).values("data-not-for") == [mia]
+    opa.leave()
+    moves = Markup(tv.regions["moves"])
+    assert (moves.values("data-not-for"), "phone is away" in moves.text) == ([], True)
+
+
 def test_a_swap_and_a_refusal_have_their_own_words_and_pictures_and_are_spoken(room):
     tv, phones = gather(room, "finger", "Mia", "Opa")
     tv.act("start_game")

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from ghostroom_dashboard.play.audience import RECONNECT_SECONDS
 from ghostroom_dashboard.play.taps import handle_tap
 from ghostroom_dashboard.web import limits
+from ghostroom_shared.messaging.rpc import PATIENCE_SECONDS
 from tests.support.family import Family, answer, ask, gather, player_of, spin, win_a_card
 from tests.support.markup import Markup
 from tests.support.screen import OpenPage
@@ -50,7 +52,7 @@ class TestALatecomer:
         for phone in phones:
             phone.act("edit_profile", age=18)
         tv.act("start_game")
-        assert tv.table.setup.audience.youngest == 18
+        assert tv.table.setup.audience.youngest == 10
         tv.phone("late", "Mia")
         assert tv.table.setup.audience.youngest == 4
 
@@ -87,6 +89,21 @@ class TestALatecomer:
             )
         room.wait(0)
         assert (names(family.tv)[3:], room.dashboard.players.called("Puppet")) == (["Ben"], [])
+
+    def test_gets_one_seat_however_long_rules_is_away(self, room, family):
+        room.kill("rules")
+        family.spare.join("Ben")
+        room.wait(PATIENCE_SECONDS + 1)
+        assert "You already have a seat" in family.spare.join("Puppet")
+        room.start("rules")
+        room.wait(2)
+        assert family.spare.join("Ben") is None  # the first try has been withdrawn by now
+        assert names(family.tv)[3:] == ["Ben"]
+
+    def test_gives_an_age_in_the_game(self, room, family):
+        family.spare.join("Ben")
+        family.spare.press("7 years old")
+        assert room.dashboard.players.profile(player_of(family.spare)).age == 7
 
     def test_is_nobody_whom_a_seated_phone_brings(self, room, family):
         oma = room.dashboard.players.add("Oma", guest=False)
@@ -164,6 +181,7 @@ class TestTheAudience:
     @pytest.fixture
     def table(self, room):
         """Eight on phones, and three who are too many."""
+        room.wait(RECONNECT_SECONDS)
         tv, phones = gather(room, "finger", *"ABCDEFGH", audience_votes=True)
         return tv, phones, [tv.phone(name, name) for name in ("Ida", "Jo", "Kim")]
 
@@ -187,6 +205,35 @@ class TestTheAudience:
         tv.phone("Jo")
         room.wait(1)
         assert names(tv)[7] == "Jo"
+
+    def test_keeps_its_order_through_a_restart_whoever_is_back_first(self, room, table):
+        room.restart("dashboard")
+        room.wait(1)
+        tv = OpenPage(room, table[0].screen.table, table[0].screen.browser, "tv")
+        assert "number 3 in line" in tv.phone("Kim").regions["audience"]
+        tv.press("Remove A")
+        tv.phone("Ida")
+        room.wait(1)
+        assert names(tv)[7] == "Ida"
+
+    def test_keeps_its_votes_through_a_restart(self, room, table):
+        tv, phones, (ida, *_) = table
+        self.split_the_players(tv, phones)
+        ida.press("Yes")
+        room.restart("dashboard")
+        room.wait(2)
+        tv.phone("Jo").press("Yes")
+        assert max(tv.table.game.scores) == 1
+
+    def test_takes_a_child_with_no_phone_who_then_plays_on_the_shared_screen(self, room):
+        tv, _ = gather(room, "finger", *"ABCDEFGH")
+        assert tv.join("Pip") == "The table is full, so you are in the audience."
+        ida = tv.phone("ida", "Ida")
+        assert "number 2 in line" in ida.regions["audience"]
+        tv.press("Remove A")
+        assert [player.name for player in tv.views.screen.mine] == ["Pip"]
+        tv.press("Remove Pip")
+        assert (names(tv)[7], tv.views.table.spectators) == ("Ida", [])
 
     def test_loses_somebody_whose_profile_is_gone(self, room, table):
         tv, *_ = table

@@ -89,9 +89,9 @@ class TestANameThatLeadsToNoSeatIsHandedBack:
         assert handed_back(tv) == [{"name": "x" * 25, "guest": True}]
 
     def test_if_the_table_is_full(self, room):
-        tv, _ = gather(room, "finger", *"ABCDEFGH")
-        assert "full" in tv.send(kind="join", name="Ninth")
-        assert handed_back(tv) == [{"name": "Ninth", "guest": False}]
+        _, (phone, *_) = gather(room, "finger", *"ABCDEFGH")
+        assert "full" in phone.send(kind="join", name="Ninth")
+        assert handed_back(phone) == [{"name": "Ninth", "guest": False}]
 
     def test_if_the_question_is_cancelled(self, room):
         tv, _ = gather(room, "finger", "Sam")

@@ -1,7 +1,9 @@
 import pytest
 
 from ghostroom_dashboard.auth.family import KIOSK
+from ghostroom_dashboard.play.hosts import AWAY_SECONDS
 from ghostroom_dashboard.play.kiosk import ON_SECONDS
+from ghostroom_dashboard.web.context import BROWSER_COOKIE, browser_id
 from ghostroom_shared.runtime import network
 from tests.support.family import ask, gather, player_of, win_a_card
 from tests.support.markup import Markup
@@ -140,12 +142,43 @@ def test_with_no_pin_a_phone_that_replaces_the_only_hosts_gets_its_seat_and_its_
     mama, teen = tv.phone("mama", "Mama"), tv.phone("teen", "Teen")
     mama.press("Be the host")
     mama.act("start_game")
+    room.wait(1)
     mama.leave()
+    room.wait(AWAY_SECONDS - 5)  # it may only be asleep
+    assert volunteer(teen) == NO_SAY
+    room.wait(10)
     new = tv.phone("mama's new one")
     assert new.send(kind="appoint", player=player_of(teen), is_host=True) == NO_SAY
     new.press("Mama")
     new.act("appoint")
     assert new.taps("End the game")
+
+
+def test_no_phone_makes_itself_the_host_of_a_kiosk_whose_remote_is_in_use(room, tv):
+    teen = tv.phone("teen", "Teen")
+    assert teen.taps("Be the host")
+    tv.act("new_player")
+    assert (teen.taps("Be the host"), volunteer(teen)) == ([], NO_SAY)
+    room.wait(AWAY_SECONDS + 2)
+    teen.press("Be the host")
+    teen.act("start_game")
+
+
+def test_a_phone_that_ends_the_wizard_leaves_the_seats_to_the_tv_and_both_are_hosts(room):
+    parent = Phone(room)
+    parent.post("/setup", data={"code": room.dashboard.pin.offer_code()})
+    for name in ("Mama", "Mia"):
+        parent.post("/setup/players", data={"name": name})
+    news(room)
+    parent.post("/setup/play?game=grab")
+    power_cut(room)
+    tv = switch_on(room)
+    mama = tv.phone(browser_id(parent.cookies[BROWSER_COOKIE]))
+    assert (tv.screen.attachment.seats, mama.screen.attachment.seats) == ((0, 1), ())
+    mama.send(**Markup(mama.regions["form"]).buttons[-2][1])  # her picture, under “Already at the table?”
+    assert (tv.screen.attachment.seats, mama.screen.attachment.seats) == ((1,), (0,))
+    mama.act("start_game")
+    tv.act("stop_game")
 
 
 def test_with_no_pin_and_no_host_a_seat_that_is_being_played_is_not_simply_taken(room, tv):

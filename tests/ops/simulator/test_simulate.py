@@ -70,6 +70,15 @@ def test_latecomers_join_each_shorter_game_after_its_third_round(tmp_path, game,
         assert 0 <= (max if game == "finger" else sum)(record["scores"]) - goal <= 2
 
 
+@pytest.mark.slow
+def test_each_player_and_each_latecomer_performs_cards_for_their_age(tmp_path):
+    games = simulate(tmp_path, "--game", "finger", "--ages", "4,7,12,40", "--late", 1, "--broker", "embedded")
+    performed = {
+        (each["performer"], each["card"][:-3].rstrip("-")) for game in games for each in game["rounds"]
+    }
+    assert performed == {(0, "little"), (1, "everyone"), (2, "ten-up"), (3, "ten-up")}
+
+
 @pytest.mark.parametrize(
     "wrong",
     [
@@ -79,6 +88,10 @@ def test_latecomers_join_each_shorter_game_after_its_third_round(tmp_path, game,
         ("--mistakes", "nan"),
         ("--goal", 56),
         ("--late", 3),
+        ("--ages", "4,seven"),
+        ("--ages", "4,3"),
+        ("--ages", "4"),
+        ("--ages", "4,7", "--players", 3),
     ],
 )
 def test_a_wrong_argument_is_named_before_anything_starts(tmp_path, wrong):

@@ -1,16 +1,17 @@
 """The audience of a full table (T4): it cheers, votes under H5, and waits in line for a seat.
 
-Each spectator is a phone with no seat. Rules hears only their head count, so they are kept in memory.
+`Seating` stores the line and its votes. Rules hears only their head count.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Literal
 
 from ghostroom_dashboard.play.screens import Screen, Screens
+from ghostroom_dashboard.play.seating import Spectator
 from ghostroom_dashboard.play.seats import Seats
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_dashboard.web import limits
+from ghostroom_dashboard.web.languages import catalogue
 from ghostroom_shared.clock import Clock, every
 from ghostroom_shared.contracts.commands import AnswerPrompt, Refused, Reply
 from ghostroom_shared.contracts.prompts import AudienceVoted, Prompt, Vote
@@ -18,8 +19,10 @@ from ghostroom_shared.contracts.tables import Player, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS, Id, Value
 from ghostroom_shared.messaging.rpc import HOST, Overdue
 from ghostroom_shared.rate_limits import TokenBuckets
+from ghostroom_shared.storage.health import StorageError
 
 REVIEW_SECONDS = 1
+RECONNECT_SECONDS = 6  # after a restart, so that the first page to be back is not taken for the only one
 
 
 class AudienceVote(Value):
@@ -28,65 +31,63 @@ class AudienceVote(Value):
     done: bool
 
 
-@dataclass
-class _Line:
-    players: dict[str, str] = field(default_factory=dict)  # by browser, the earliest first
-    prompt: str | None = None  # that the votes answer
-    votes: dict[str, bool] = field(default_factory=dict)  # by player
-    is_reporting: bool = False  # one head count at a time, so that none overtakes a later one
-
-
 class Spectators:
     def __init__(self, clock: Clock, screens: Screens, seats: Seats, profiles: Profiles) -> None:
+        self._clock = clock
         self._screens = screens
+        self._seating = screens.seating
         self._seats = seats
         self._profiles = profiles
-        self._lines: dict[str, _Line] = {}
+        self._started_at = clock.now()
+        self._reporting: set[str] = (
+            set()
+        )  # tables; one head count at a time, so that none overtakes a later one
         self._cheers = TokenBuckets(clock.now)
         screens.on_change.append(self._fill_a_seat)
         screens.on_move.append(self._report_votes)
-        screens.on_close.append(self._forget)
         every(clock, REVIEW_SECONDS, self._review)
 
-    def at(self, table: TableState) -> dict[str, str]:
-        """Players by browser, the earliest first. Not those who have got a seat, or lost their profile."""
-        if not (line := self._lines.get(table.id)):
-            return {}
-        holders = self._screens.seating.at(table.id)
-        line.players = {
-            browser: player
-            for browser, player in line.players.items()
-            if player in self._profiles
-            and table.setup.seat_of(player) is None
-            and not holders.seats_of(browser, table.setup)
-        }
-        return line.players
+    def line(self, table: TableState) -> list[Spectator]:
+        """The earliest first. Not those who have got a seat, or lost their profile."""
+        holders = self._seating.at(table.id)
+        return [
+            each
+            for each in holders.line
+            if each.player in self._profiles
+            and table.setup.seat_of(each.player) is None
+            and not (each.has_phone and holders.seats_of(each.browser, table.setup))
+        ]
 
-    def votes(self, table: TableState) -> dict[str, bool]:
-        line = self._lines.get(table.id)
-        return line.votes if line and table.prompt and line.prompt == table.prompt.id else {}
+    def at(self, table: TableState) -> dict[str, str]:
+        """Those with a phone, by its browser."""
+        return {each.browser: each.player for each in self.line(table) if each.has_phone}
+
+    def votes(self, table: TableState) -> dict[str, bool | None]:
+        prompt = table.prompt and table.prompt.id
+        return {each.player: each.vote for each in self.line(table) if prompt and each.prompt == prompt}
 
     def would_take(self, screen: Screen, table: TableState) -> bool:
-        is_full = len(table.setup.players) >= MAX_SEATS
-        is_shared = screen.page == "tv" or self._screens.seating.at(table.id).host == screen.browser
-        return is_full and not is_shared and not self._seats.has_seat(screen.browser, table)
+        """A phone's owner, or from a host somebody with no phone."""
+        is_host = self._seating.is_host(table.id, screen.browser)
+        return len(table.setup.players) >= MAX_SEATS and (is_host or self._is_own_phone(screen, table))
 
     def add(self, screen: Screen, table: TableState, player: str) -> None:
-        line = self.at(table)
-        if screen.browser in line or player in line.values():
+        line, has_phone = self.line(table), self._is_own_phone(screen, table)
+        if screen.browser in self.at(table) or any(each.player == player for each in line):
             raise Refused("invalid", "You are in the audience already.")
         if len(line) >= limits.SPECTATORS:
             raise Refused("not_allowed", "The table is full, and so is the audience.")
-        self._lines.setdefault(table.id, _Line()).players[screen.browser] = player
-        self._screens.refresh(table.id)
+        self._store(table, [*line, Spectator(player, screen.browser, has_phone)])
+        if not has_phone:
+            screen.notify(
+                catalogue(screen.language).gettext("The table is full, so you are in the audience.")
+            )
 
     def remove(self, screen: Screen, table: TableState, player: str) -> None:
-        line = self.at(table)
-        if line.get(screen.browser) != player and not self._screens.seating.is_host(table.id, screen.browser):
+        is_host = self._seating.is_host(table.id, screen.browser)
+        if self.at(table).get(screen.browser) != player and not is_host:
             raise Refused("not_allowed", "Only the host can decide that for somebody else.")
-        for browser in [browser for browser in line if line[browser] == player]:
-            del line[browser]
-        self._screens.refresh(table.id)
+        self._store(table, [each for each in self.line(table) if each.player != player])
 
     def cheer(self, screen: Screen, table: TableState) -> None:
         """It renders nothing, so it delays no move. One too many is dropped without a word."""
@@ -101,11 +102,13 @@ class Spectators:
         player, prompt = self._spectator_at(screen, table), _open_vote(table)
         if prompt is None or prompt.id != tap.prompt:
             raise Refused("too_late", "The table has moved on.")
-        line, votes = self._lines[table.id], self.votes(table)
-        if player in votes:
+        if player in self.votes(table):
             raise Refused("too_late", "You have already voted.")
-        line.prompt, line.votes = prompt.id, votes | {player: tap.done}
-        self._screens.refresh(table.id)
+        line = [
+            each._replace(prompt=prompt.id, vote=tap.done) if each.player == player else each
+            for each in self.line(table)
+        ]
+        self._store(table, line)
         self._report_votes(table)
 
     def _spectator_at(self, screen: Screen, table: TableState) -> str:
@@ -113,43 +116,55 @@ class Spectators:
             return player
         raise Refused("not_allowed", "That is for the audience.")
 
-    def _present(self, table: TableState) -> dict[str, Screen]:
-        """By player, in the order of the line."""
-        screens = {screen.browser: screen for screen in self._screens.at(table.id)}
-        return {player: screens[browser] for browser, player in self.at(table).items() if browser in screens}
+    def _is_own_phone(self, screen: Screen, table: TableState) -> bool:
+        is_shared = screen.page == "tv" or self._seating.at(table.id).host == screen.browser
+        return not is_shared and not self._seats.has_seat(screen.browser, table)
+
+    def _store(self, table: TableState, line: list[Spectator]) -> None:
+        self._seating.set_line(table.id, line)
+        self._screens.refresh(table.id)
+
+    def _is_awaited(self, spectator: Spectator, table: TableState) -> bool:
+        is_early = self._clock.now() < self._started_at + RECONNECT_SECONDS
+        return is_early or self._screen_of(spectator, table) is not None
+
+    def _screen_of(self, spectator: Spectator, table: TableState) -> Screen | None:
+        return next((each for each in self._screens.at(table.id) if each.browser == spectator.browser), None)
 
     def _report_votes(self, table: TableState) -> None:
         """The vote waits only for those whose page is open."""
         if not (prompt := _open_vote(table)):
             return
-        line, votes = self._lines.setdefault(table.id, _Line()), self.votes(table)
-        cast = [votes[player] for player in self.at(table).values() if player in votes]
-        undecided = len(self._present(table).keys() - votes.keys())
+        votes = self.votes(table)
+        silent = [each for each in self.line(table) if each.has_phone and each.player not in votes]
+        cast, undecided = list(votes.values()), sum(self._is_awaited(each, table) for each in silent)
         count = AudienceVoted(done=cast.count(True), not_done=cast.count(False), undecided=undecided)
-        if line.is_reporting or count == (prompt.audience or AudienceVoted()):
+        if table.id in self._reporting or count == (prompt.audience or AudienceVoted()):
             return
 
         def then(reply: Reply) -> None:
-            line.is_reporting = isinstance(reply, Overdue)
+            if not isinstance(reply, Overdue):
+                self._reporting.discard(table.id)
 
-        line.is_reporting = True
+        self._reporting.add(table.id)
         self._screens.rpc.send(table.id, AnswerPrompt(prompt=prompt.id, answer=count), HOST, then)
 
     def _fill_a_seat(self, table: TableState) -> None:
         """Somebody whose page is closed is passed over, and keeps their place."""
-        if len(table.setup.players) < MAX_SEATS and not self._seats.arriving(table):
-            for player, screen in list(self._present(table).items())[:1]:
-                with suppress(Refused):  # a full disk; the next review tries again
-                    self._seats.sit_down(screen, table, Player(id=player))
+        line = self.line(table)
+        with suppress(StorageError):  # the next review tries again
+            if len(line) < len(self._seating.at(table.id).line):  # or they would be back on standing up
+                self._store(table, line)
+            if len(table.setup.players) < MAX_SEATS and not self._seats.arriving(table):
+                first = next((each for each in line if self._is_awaited(each, table)), None)
+                if first and (screen := self._screen_of(first, table)):
+                    self._seats.sit_down(screen, table, Player(id=first.player))
 
     def _review(self) -> None:
         """Pages open and close, and messages get lost."""
         for table in self._screens.watched():
             self._fill_a_seat(table)
             self._report_votes(table)
-
-    def _forget(self, table: str) -> None:
-        self._lines.pop(table, None)
 
 
 def _open_vote(table: TableState) -> Prompt | None:

@@ -36,7 +36,9 @@ class Controllers:
         self._seats = seats
         self._joining = joining
 
-    def report(self, screen: Screen, tap: ReportControllers) -> None:
+    def report(self, screen: Screen, table: TableState, tap: ReportControllers) -> None:
+        if screen.controllers is None:
+            self._seats.ask_for_controllers(screen, table)
         screen.controllers = tap.seats
         self._screens.refresh(screen.table)
 
@@ -58,7 +60,7 @@ class Controllers:
         def is_open(player: str) -> bool:
             if player in holders.claims:
                 return holders.claims[player] == screen.browser
-            return self._seats.may_take(screen, table, player)
+            return screen.browser in holders.trusted or self._seats.may_take(screen, table, player)
 
         people = (player.id for player in table.setup.players if not player.bot)
         return [player for player in people if player not in taken and is_open(player)]
@@ -76,7 +78,7 @@ class Controllers:
         screen.send({"seated": {"number": tap.controller, "player": player}})
 
     def jury(self, table: TableState, vote: Vote) -> tuple[int, ...]:
-        """Those with a screen of their own, and those with a controller that is awake at a host's.
+        """Those with a screen of their own, and those with a controller that is awake at a trusted one.
 
         Any other browser could invent a controller, to vote on its own player's task.
         """
@@ -84,7 +86,7 @@ class Controllers:
         is_awake = {
             table.setup.seat_of(player): controller.awake
             for player, controller in controllers.items()
-            if self._seating.is_host(table.id, holders.claims[player])
+            if self._seating.is_trusted(table.id, holders.claims[player])
         }
         with_screens = holders.jury(vote, table.setup)
         return tuple(seat for seat in vote.voters if is_awake.get(seat, seat in with_screens))

@@ -57,7 +57,7 @@ class Play:
         self.screens = screens = Screens(context, self.seating)
         self.tables = screens.tables
         self.access = TableAccess(context.clock, screens, family, profiles)
-        self.hosts = Hosts(screens, pin)
+        self.hosts = Hosts(context.clock, screens, pin)
         self.seats = Seats(screens, self.hosts, profiles)
         self.spectators = Spectators(context.clock, screens, self.seats, profiles)
         newcomers = Newcomers(context.clock, screens, profiles)

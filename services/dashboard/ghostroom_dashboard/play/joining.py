@@ -109,7 +109,8 @@ class Joining:
         """To a seat, or else to the audience."""
         try:
             self._seats.must_be_free_to_sit(screen, table)
-            if self._spectators.would_take(screen, table) and table.setup.seat_of(player) is None:
+            is_new = table.setup.seat_of(player) is None
+            if is_new and not claims and self._spectators.would_take(screen, table):
                 self._spectators.add(screen, table, player)
                 return
         except Refused:

@@ -70,7 +70,10 @@ class TableLifecycle:
         for table in self._open_here():
             holders = self._seating.at(table.id)
             watching = (each.browser for each in self._screens.at(table.id))
-            if browser in (holders.host, *holders.claims.values(), *watching) and not table.prompt:
+            if (
+                browser in (holders.host, *holders.claims.values(), *holders.trusted, *watching)
+                and not table.prompt
+            ):
                 self._close(table.id)
 
     def close_all(self, whose_host: Callable[[str | None], bool]) -> None:

@@ -13,6 +13,7 @@ from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.commands import Actor, ChangeAudience, Refused, Reply, SitDown, StandUp
 from ghostroom_shared.contracts.tables import BOTS, Player, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS, JsonObject
+from ghostroom_shared.messaging.rpc import Overdue
 from ghostroom_shared.storage.health import StorageError
 
 NUMBERS = range(10, 100)
@@ -51,8 +52,8 @@ class Seats:
 
     def must_be_free_to_sit(self, screen: Screen, table: TableState) -> None:
         """In a game, a second seat would be a second vote."""
-        is_host = self._seating.is_host(table.id, screen.browser)
-        if table.game and not is_host and self.has_seat(screen.browser, table):
+        is_trusted = self._seating.is_trusted(table.id, screen.browser)
+        if table.game and not is_trusted and self.has_seat(screen.browser, table):
             raise Refused("not_allowed", "You already have a seat. The host can give you another.")
 
     def sit_down(
@@ -78,7 +79,7 @@ class Seats:
 
         def then(reply: Reply) -> None:
             is_last_try = self._last_tries.get(player.id) is this_try
-            if is_last_try:
+            if is_last_try and not isinstance(reply, Overdue):  # rules may yet say that it has seated them
                 del self._last_tries[player.id]
             if not reply.took_effect:
                 screen.retype(typed)
@@ -173,6 +174,12 @@ class Seats:
         else:
             self._request(screen, table, player)
 
+    def ask_for_controllers(self, screen: Screen, table: TableState) -> None:
+        """A big screen that is no host needs a host's word that its controllers are real."""
+        has_hosts = self._seating.at(table.id).host is not None
+        if has_hosts and screen.page == "tv" and not self._seating.is_trusted(table.id, screen.browser):
+            self._request(screen, table, None, is_for_controllers=True)
+
     def _move(self, table: TableState, player: str | None, browser: str) -> None:
         holders = self._seating.at(table.id)
         if player is None:
@@ -182,18 +189,19 @@ class Seats:
             is_unclaimed = browser in (holders.host, holders.claims.get(player))
             self.hand_over(table.id, player, None if is_unclaimed else browser)
 
-    def _request(self, screen: Screen, table: TableState, player: str | None) -> None:
+    def _request(
+        self, screen: Screen, table: TableState, player: str | None, is_for_controllers: bool = False
+    ) -> None:
         transfers = self._transfers_at(table)
-        if any(
-            (request.player, request.browser) == (player, screen.browser) for request in transfers.requests
-        ):
+        request = SeatRequest(player, screen.browser, 0, is_for_controllers)
+        if any(each._replace(number=0) == request for each in transfers.requests):
             return
-        others = [request for request in self.requests(table) if request.browser != screen.browser]
+        others = [each for each in self.requests(table) if each.browser != screen.browser]
         if len(others) >= MAX_SEATS:
             raise Refused("invalid", "Too many are asking for a seat. Try again in a moment.")
-        taken = {request.number for request in transfers.requests}
+        taken = {each.number for each in transfers.requests}
         number = secrets.choice([number for number in NUMBERS if number not in taken])
-        transfers.requests = [*others, SeatRequest(player, screen.browser, number)]
+        transfers.requests = [*others, request._replace(number=number)]
         self._screens.refresh(table.id)
 
     def withdraw(self, browser: str | None, table: str) -> None:
@@ -212,17 +220,25 @@ class Seats:
         if request is None:
             raise Refused("too_late", "That screen is no longer asking.")
         self._transfers_at(table).requests.remove(request)
-        if is_granted:
+        if is_granted and request.is_for_controllers:
+            self._seating.trust(table.id, request.browser)
+        elif is_granted:
             self._move(table, player, request.browser)
-            return
-        for asker in self._screens.at(table.id):
-            if asker.browser == request.browser:
-                asker.refuse(Refused("not_allowed", "The host has left that seat where it is."))
+        else:
+            for asker in self._screens.at(table.id):
+                if asker.browser == request.browser and player:
+                    asker.refuse(Refused("not_allowed", "The host has left that seat where it is."))
+                elif asker.browser == request.browser:
+                    asker.refuse(Refused("not_allowed", "The host has said no."))
         self._screens.refresh(table.id)
 
     def hand_over(self, table: str, player: str, browser: str | None) -> None:
         self._seating.claim(table, player, browser)
-        self.withdraw(browser, table)
+        if transfers := self._transfers.get(table):
+            transfers.requests = [
+                each for each in transfers.requests if each.browser != browser or each.is_for_controllers
+            ]
+        self._screens.refresh(table)
 
     def places(self, screen: Screen, table: TableState, seats: list[int]) -> list[int]:
         """These, among all that this screen has had in the game, so that no player's buttons close a gap."""

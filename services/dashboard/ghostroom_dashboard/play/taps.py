@@ -131,6 +131,8 @@ def handle_tap(play: Play, screen: Screen, payload: bytes) -> None:
                     raise Refused("no_such_table", "That table is not open.")
                 if play.screens.is_ahead(screen):
                     raise Refused("not_allowed", "That was too much at once. Try again in a moment.")
+                if not isinstance(tap, ReportControllers):  # which a page sends by itself
+                    play.hosts.note_tap(screen)
                 _handle(play, screen, table, tap)
     except Refused as refusal:
         screen.refuse(refusal)
@@ -156,7 +158,7 @@ def _handle(play: Play, screen: Screen, table: TableState, tap: TableTap) -> Non
         case SeatController():
             play.controllers.seat(screen, table, tap)
         case ReportControllers():
-            play.controllers.report(screen, tap)
+            play.controllers.report(screen, table, tap)
         case PlainTap(kind="add_bot"):
             play.seats.add_bot(screen, table)
         case RequestSeat():

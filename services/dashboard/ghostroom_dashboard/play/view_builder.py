@@ -54,7 +54,9 @@ def _table_view(play: Play, state: TableState, language: Language) -> TableView:
         themes=() if game else play.themes.offered(),
         house_rules=list((options.as_played() if game else options).house_rules),
         seats=_seat_views(play, state, language),
-        spectators=_known_players(play.profiles, list(play.spectators.at(state).values()), seated),
+        spectators=_known_players(
+            play.profiles, [each.player for each in play.spectators.line(state)], seated
+        ),
         devices=play.hardware.at(state.id),
         game_id=game.id if game else None,
         is_dealt=bool(game and game.board),
@@ -75,7 +77,7 @@ def _seat_views(play: Play, state: TableState, language: Language) -> list[SeatV
     pads = [each for each in play.hardware.at(state.id) if each.model == "pad" and each.online]
     on_pads = {player for pad in pads if not pad.faults for player in pad.placed}
     controllers, edges = play.controllers.at(state), EDGES.get(len(seated))
-    holders = play.seating.at(state.id)
+    holders, browsers = play.seating.at(state.id), {screen.browser for screen in play.screens.at(state.id)}
     return [
         SeatView(
             seat=seat,
@@ -90,7 +92,9 @@ def _seat_views(play: Play, state: TableState, language: Language) -> list[SeatV
             avatar=avatars[player.id],
             language=profiles.profile(player.id).language or language,
             age=profiles.profile(player.id).age,
+            stays_seated=profiles.profile(player.id).stays_seated,
             has_profile=player.id in profiles,
+            is_present=holders.holder_of(player.id) in browsers,
             controller=controllers.get(player.id),
             edge=edges[seat] if edges else None,
         )
@@ -137,9 +141,10 @@ def _screen_view(
     if browser in spectators or table.is_full:
         may_join = browser not in spectators and play.spectators.would_take(screen, state)
     else:
-        may_join = is_host or (screen.page == "play" and not (state.game and mine))
+        is_trusted = play.seating.is_trusted(state.id, browser)
+        may_join = is_trusted or (screen.page == "play" and not (state.game and mine))
     regulars = [] if is_stranger or (state.game and not may_join) else play.profiles.regulars()
-    present = (*seated, *spectators.values())
+    present = (*seated, *(each.id for each in table.spectators))
     is_shared_gone = shared not in (None, KIOSK, *(each.browser for each in play.screens.at(state.id)))
     open_to_controllers = [] if screen.controllers is None else play.controllers.open_to(screen, state)
     has_own_sound = play.screens.has_own_sound(screen)
@@ -161,6 +166,7 @@ def _screen_view(
         may_join=may_join,
         spectator=next((each for each in table.spectators if each.id == spectators.get(browser)), None),
         mine=mine,
+        may_edit=[each for each in (seats if play.pin.admits(browser) else mine) if each.has_profile],
         owner=mine[0] if screen.page == "play" and len(mine) == 1 else None,
         places=[seats[seat] for seat in play.seats.places(screen, state, placed)],
         regulars=_known_players(

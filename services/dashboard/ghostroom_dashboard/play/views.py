@@ -48,7 +48,9 @@ class SeatView(NamedTuple):
     avatar: str
     language: Language
     age: int | None
+    stays_seated: bool
     has_profile: bool
+    is_present: bool  # the screen that plays this seat has its page open
     controller: Controller | None
     edge: int | None  # of a tablet that lies between up to four players, clockwise from the near one
 
@@ -71,9 +73,10 @@ class KnownPlayer(NamedTuple):
 class SeatRequest(NamedTuple):
     """A browser asks for a seat. It shows the number, and so does the host's, who can tell who is asking."""
 
-    player: str | None  # none: it asks to be the shared screen
+    player: str | None  # none: it asks to be the shared screen, or else for its controllers
     browser: str
     number: int
+    is_for_controllers: bool = False
 
 
 class OfferedMove(NamedTuple):
@@ -158,6 +161,7 @@ class ScreenView:
     may_join: bool  # somebody new can sit down from here, or join the audience
     spectator: KnownPlayer | None  # whose phone this is
     mine: list[SeatView]  # those played from this browser
+    may_edit: list[SeatView]  # whose profiles
     owner: SeatView | None  # of a phone that plays one seat
     places: list[SeatView]  # for buttons on this screen; one stays, empty, if its seat moves away
     regulars: list[KnownPlayer]  # who could be seated with one tap

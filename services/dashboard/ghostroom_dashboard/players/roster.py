@@ -6,7 +6,7 @@ from typing import Annotated, Protocol
 
 from pydantic import ConfigDict, Field
 
-from ghostroom_dashboard.players.ages import Age, born_by
+from ghostroom_dashboard.players.ages import GROWN_UP, Age, born_by
 from ghostroom_dashboard.players.names import clean_name, name_key
 from ghostroom_dashboard.players.profiles import AVATARS, Avatar, Profile, Profiles
 from ghostroom_dashboard.web import rendering
@@ -15,7 +15,7 @@ from ghostroom_shared.contracts.amendments import Amendment, ForgetPlayer, Merge
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import Language, Value
 
-rendering.add_globals(AVATARS=AVATARS)
+rendering.add_globals(AVATARS=AVATARS, GROWN_UP=GROWN_UP)
 
 MOST_NAMESAKES = 10
 MOST_DOUBLES = 50

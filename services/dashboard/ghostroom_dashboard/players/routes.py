@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 
+from ghostroom_dashboard.players.ages import OLDEST
 from ghostroom_dashboard.players.roster import MOST_DOUBLES, Details, Member, Roster
 from ghostroom_dashboard.web.context import Context, RequestContext
 from ghostroom_dashboard.web.dependencies import provided
@@ -26,9 +27,12 @@ class NameTaken(Refused):
 
 
 def details_in(form: dict[str, str]) -> Details:
-    fields = {name: value for name, value in form.items() if name != "namesake"}
+    """The field `age` takes a year of birth too."""
+    fields = {name: value for name, value in form.items() if name not in ("namesake", "age")}
     try:
-        return Details.model_validate({"name": ""} | fields | {"age": int(form.get("age", 0)) or None})
+        number = int(form.get("age", 0))
+        age = {"age" if 0 <= number <= OLDEST else "birth_year": number or None}
+        return Details.model_validate({"name": "", "stays_seated": False} | fields | age)
     except ValueError:
         raise Refused("malformed", "That form cannot be read.") from None
 

@@ -205,14 +205,14 @@ async def ready(context: Context, access: CurrentAccess, play: ThePlay) -> Respo
 async def finish(
     context: Context, access: CurrentAccess, play: ThePlay, game: Id, page: Page = "tv"
 ) -> Response:
-    """The wizard ends at a table: the TV's, if there is a TV."""
+    """The wizard ends at a table: the TV's, if there is a TV. That holds the seats, and both are hosts."""
     has_tv = play.kiosk.is_on or access.is_kiosk
     if not (table := _busy_tv_table(play)):
         access.remember_as_family()
-        host = KIOSK if access.is_kiosk else context.browser
-        table = await open_table_and_wait(play, host, game, context.address)
+        table = await open_table_and_wait(play, KIOSK if has_tv else context.browser, game, context.address)
         await _seat_the_family(play, table)
         if has_tv:
+            play.seating.trust(table, context.browser, is_host=True)
             play.kiosk.move_to(table)
     context.room_settings.change(is_set_up=True, step=None)
     return context.redirect("/kiosk" if access.is_kiosk else f"/{'play' if has_tv else page}/{table}")

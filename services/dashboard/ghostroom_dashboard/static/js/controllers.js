@@ -4,6 +4,7 @@
 // player in `data-held`, so a seat that is moved needs no message.
 
 import { ARROWS, controllers, inMenus, listen, rumble, workMenus } from "./gamepads.js";
+import { notify } from "./live.js";
 import { isRunning, neighbour, overlay, readAloud, targets } from "./navigation.js";
 import { prefers, remember } from "./preferences.js";
 import { device, send } from "./table.js";
@@ -15,14 +16,17 @@ const SETTLE_MS = 700; // after new choices appear, so that the press meant for 
 const CEREMONY_MS = 3000; // the same at an ending, where fingers are still racing
 const SEATING_MS = 3000; // for the room to answer, so that two presses do not seat two children
 const PATIENCE_MS = 20000; // with somebody who has stopped choosing or teaching
+const RELOAD_MS = 60000;
+const IN_A_GAME = '[data-region="moves"], [data-region="requests"]';
 const RUMBLE_MS = { grab: 50, turn: 300 };
 
 const { body } = document;
 const find = (selector) => document.querySelector(selector);
 const table = body.dataset.socket;
 const stored = prefers("controllers");
-// `seats` are { player, model, layout }. `most` is how many of each model have been connected at once.
-let { seats, most } = stored?.table === table ? stored : { seats: [], most: {} };
+// Each is { player, model, layout, index }. It has the browser's index only while its controller is connected.
+let seats = stored?.table === table ? stored.seats : [];
+const leftAt = stored?.leftAt ?? 0;
 let held = {}; // seats by player
 let teaching = null; // { controller, buttons, friend, since }
 let moment = null; // the layout and the prompt
@@ -33,24 +37,37 @@ const early = new Set(); // pressed before the room had heard of any controller
 const playerOf = (controller) => (controller.player in held ? controller.player : null);
 const isAwake = (player) => controllers().some((each) => each.player === player);
 const asleep = () => seats.filter(({ player }) => player in held && !isAwake(player));
-const tiles = () => [...document.querySelectorAll(".picker [data-player]")];
+const picker = (asks) => find(`[data-asks="${asks}"]`);
+const tiles = (asks = "player") => [...document.querySelectorAll(`[data-asks="${asks}"] li`)];
 
 // ----- Seats
 
-// Browsers tell a controller's model and no more. So one gets a seat back unasked only if it can be no
-// other that has been here: all of its model are connected, and only it and that seat are left over.
+// Browsers tell a controller's model and no more, and give the index of one that has gone to the next. So
+// only one that was there until a moment ago, when the page was reloaded, gets its seat back unasked.
 function giveSeatsBack() {
-  for (const controller of controllers()) {
-    const { model } = controller;
-    const twins = controllers().filter((each) => each.model === model);
-    const waiting = asleep().filter((seat) => seat.model === model);
-    most[model] = Math.max(most[model] ?? 0, twins.length);
-    const isOnly = !controller.player && twins.filter((each) => !playerOf(each)).length === 1;
-    if (isOnly && waiting.length === 1 && twins.length === most[model]) {
-      Object.assign(controller, { player: waiting[0].player, choice: null });
-      rumble(controller, RUMBLE_MS.turn);
-    }
+  if (Date.now() - leftAt > RELOAD_MS) return;
+  for (const controller of controllers().filter(({ player }) => !player)) {
+    const seat = asleep().find(
+      ({ model, index }) => model === controller.model && index === controller.index,
+    );
+    if (!seat) continue;
+    Object.assign(controller, { player: seat.player, choice: null });
+    rumble(controller, RUMBLE_MS.turn);
   }
+}
+
+function onChange(gone) {
+  for (const seat of seats) if (gone.some(({ player }) => player === seat.player)) seat.index = null;
+  synchronise();
+}
+
+function onLeave() {
+  const present = seats.map((seat) => (isAwake(seat.player) ? seat : { ...seat, index: null }));
+  const isUntouched = !controllers().length; // then the last page's word stands
+  remember(
+    "controllers",
+    isUntouched ? { table, seats, leftAt } : { table, seats: present, leftAt: Date.now() },
+  );
 }
 
 function synchronise() {
@@ -58,14 +75,14 @@ function synchronise() {
   device.setAbsent(asleep().map(({ player }) => held[player]));
   draw();
   const report = seats.map(({ player, layout }) => ({ player, layout, awake: isAwake(player) }));
-  const news = JSON.stringify([report, most]);
+  const news = JSON.stringify(report);
   if (news === reported || [undefined, "absent"].includes(body.dataset.layout)) return;
-  remember("controllers", { table, seats, most });
+  remember("controllers", { table, seats });
   if (send({ kind: "controllers", seats: report })) reported = news;
 }
 
 function askForSeat(controller, player) {
-  Object.assign(controller, { choice: null, deafUntil: performance.now() + SEATING_MS });
+  Object.assign(controller, { choice: null, isNew: !player, deafUntil: performance.now() + SEATING_MS });
   send({ kind: "seat_controller", controller: controller.number, player: player || null });
 }
 
@@ -73,11 +90,18 @@ function onSeated({ detail: { number, player } }) {
   const controller = controllers().find((each) => each.number === number);
   if (!controller || (isAwake(player) && player in held)) return; // another was quicker
   forget([player]);
-  const { model, layout } = Object.assign(controller, { player });
-  seats = [...seats, { player, model, layout }].slice(-MOST_REMEMBERED);
-  if (player in held) controller.deafUntil = 0;
+  const { model, layout, index } = Object.assign(controller, { player });
+  seats = [...seats, { player, model, layout, index }].slice(-MOST_REMEMBERED);
+  if (player in held) welcome(controller);
   rumble(controller, RUMBLE_MS.turn);
   synchronise();
+}
+
+// Somebody new is asked their age, beginning at four.
+function welcome(controller) {
+  controller.deafUntil = 0;
+  if (controller.isNew) ask(controller, "age", tiles("age")[1]);
+  controller.isNew = false;
 }
 
 function forget(players) {
@@ -89,31 +113,54 @@ function forget(players) {
 
 // ----- Picking one's picture, and teaching the buttons
 
+const answerOn = (tile) => tile.dataset.player ?? tile.dataset.age;
+
+function ask(controller, asks, tile, question = picker(asks).querySelector("h2")) {
+  const now = performance.now();
+  controller.choice = { asks, value: answerOn(tile), since: now };
+  controller.deafUntil = now + SETTLE_MS;
+  readAloud(question);
+}
+
+// The cursor begins on the seat of a sleeping controller of this model, and never on that of another.
 function beginToChoose(controller) {
   const all = tiles();
   // It can only be somebody new. But a game's seat cannot be taken away again, so there it always asks.
   const isPlain = all.length === 1 && !all[0].dataset.player && body.dataset.layout === "lobby";
   if (isPlain) return askForSeat(controller, null);
-  const own = asleep().find(({ model }) => model === controller.model);
-  const now = performance.now();
-  controller.choice = { player: own?.player ?? all[0].dataset.player, since: now };
-  controller.deafUntil = now + SETTLE_MS;
-  readAloud(find(".picker h2"));
+  const sleeperAt = (tile) => asleep().find(({ player }) => player === answerOn(tile));
+  const own = all.find((tile) => sleeperAt(tile)?.model === controller.model);
+  if (own) ask(controller, "player", own, own.querySelector("i[hidden]"));
+  else ask(controller, "player", all.find((tile) => !sleeperAt(tile)) ?? all[0]);
 }
 
 function choose(controller, input) {
-  const all = tiles();
-  const at = all.findIndex((tile) => tile.dataset.player === controller.choice.player);
+  const { asks, value } = controller.choice;
+  const all = tiles(asks);
+  const at = all.findIndex((tile) => answerOn(tile) === value);
   const step = inMenus(input);
-  // Whoever wants no seat may still work the menus.
-  if (step === "back") Object.assign(controller, { choice: null, isSteering: true });
-  else if (step === "ok" || step === "start") askForSeat(controller, controller.choice.player);
+  if (asks === "age" && ["ok", "back", "start"].includes(step)) {
+    controller.choice = null;
+    if (step === "ok") send({ kind: "edit_profile", player: controller.player, age: Number(value) });
+  } else if (step === "back") {
+    Object.assign(controller, { choice: null, isSteering: true }); // whoever wants no seat may work the menus
+  } else if (step === "ok" || step === "start") askForSeat(controller, value);
   else if (step !== "other") {
     const by = { previous: -1, left: -1, next: 1, right: 1 }[step];
-    const tile = (by ? all.at((at + by) % all.length) : neighbour(all[at], step, all)) ?? all[at];
-    controller.choice = { player: tile.dataset.player, since: performance.now() };
+    // A child who keeps pressing blue must not come round to the grown-ups.
+    const place = asks === "age" ? Math.max(0, Math.min(at + by, all.length - 1)) : (at + by) % all.length;
+    const tile = (by ? all.at(place) : neighbour(all[at], step, all)) ?? all[at];
+    controller.choice = { asks, value: answerOn(tile), since: performance.now() };
     readAloud(tile);
   }
+}
+
+// Once in a while, since their next presses are for cheering.
+function tellThatItIsFull(controller) {
+  if (performance.now() < controller.toldUntil) return;
+  controller.toldUntil = performance.now() + PATIENCE_MS;
+  notify(find("[data-full]").textContent);
+  if (!isRunning()) readAloud(find("[data-full]"));
 }
 
 function teach(controller, button) {
@@ -134,16 +181,21 @@ function draw() {
   const isStale = ({ since }) => performance.now() - since > PATIENCE_MS;
   if (teaching && (isStale(teaching) || !controllers().includes(teaching.controller))) teaching = null;
   body.dataset.teaching = teaching?.friend ?? "";
-  const offered = tiles().map((tile) => tile.dataset.player);
   for (const controller of controllers().filter(({ choice }) => choice)) {
-    if (isStale(controller.choice) || !offered.length) controller.choice = null;
-    else if (!offered.includes(controller.choice.player)) controller.choice.player = offered[0];
+    const { choice } = controller;
+    const offered = tiles(choice.asks).map(answerOn);
+    const hasLeft = choice.asks === "age" && !playerOf(controller);
+    if (isStale(choice) || hasLeft || !offered.length) controller.choice = null;
+    else if (!offered.includes(choice.value)) choice.value = offered[0];
   }
-  for (const tile of tiles()) {
-    const here = controllers().map((each, place) => each.choice?.player === tile.dataset.player && place + 1);
-    tile.dataset.cursors = here.filter(Boolean).join(" ");
+  for (const asks of ["player", "age"]) {
+    const choices = controllers().map(({ choice }) => choice?.asks === asks && choice);
+    for (const tile of tiles(asks)) {
+      const here = choices.map((choice, place) => choice.value === answerOn(tile) && place + 1);
+      tile.dataset.cursors = here.filter(Boolean).join(" ");
+    }
+    picker(asks)?.classList.toggle("choosing", !teaching && choices.some(Boolean));
   }
-  body.classList.toggle("choosing", !teaching && controllers().some(({ choice }) => choice));
 }
 
 // ----- Playing
@@ -161,8 +213,10 @@ function play(controller, input, stamp) {
   }
   if (performance.now() < settledAt) return;
   if (input === "start") return find('[data-shortcut="escape"]')?.click();
-  const isOwn = (each) => [undefined, player].includes(each.closest("[data-for]")?.dataset.for);
-  const among = targets().filter((each) => each.closest('[data-region="moves"]') && isOwn(each));
+  const isOwn = (each) =>
+    [undefined, player].includes(each.closest("[data-for]")?.dataset.for) &&
+    !each.closest(`[data-not-for="${player}"]`);
+  const among = targets().filter((each) => each.closest(IN_A_GAME) && isOwn(each));
   const isSteering = overlay() || (controller.isSteering && among.includes(document.activeElement));
   const move = ownButton(player, `[data-press="${input}"]`)?.closest("button, summary");
   if (forAll) {
@@ -199,6 +253,7 @@ function onInput(controller, input, stamp) {
   // So that the focus is waiting at a pause or an ending. A lobby shows it only once it is moved.
   if (body.dataset.layout !== "lobby") document.documentElement.classList.add("steered");
   const wantsSeat = !playerOf(controller) && !overlay() && !controller.isSteering;
+  if (wantsSeat && !tiles().length && find("[data-full]")) tellThatItIsFull(controller);
   if (controller.layout === "taught" && !prefers("taught")?.[controller.model]) {
     if (!ARROWS.includes(input)) teach(controller, stamp.button);
   } else if (controller.choice) choose(controller, input);
@@ -218,7 +273,7 @@ function onUpdate() {
   const now = `${body.dataset.layout} ${prompt}`;
   for (const controller of controllers()) {
     const player = playerOf(controller);
-    if (player && !(player in before)) controller.deafUntil = 0;
+    if (player && !(player in before)) welcome(controller);
     if (now !== moment) controller.isSteering = false;
     if (now !== moment && ownButton(player, "[data-press]")) rumble(controller, RUMBLE_MS.turn);
   }
@@ -233,7 +288,8 @@ function onUpdate() {
   }
 }
 
-listen({ onInput, onChange: synchronise });
+listen({ onInput, onChange });
+addEventListener("pagehide", onLeave);
 document.addEventListener("update", onUpdate);
 document.addEventListener("seated", onSeated);
 document.addEventListener("click", ({ target }) => {

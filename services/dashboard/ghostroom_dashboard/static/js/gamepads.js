@@ -119,7 +119,7 @@ function read(controller, gamepad, now) {
 function drop(isGone) {
   const gone = controllers().filter(isGone);
   for (const { number } of gone) connected.delete(number);
-  if (gone.length) listener.onChange();
+  if (gone.length) listener.onChange(gone);
 }
 
 function poll() {
@@ -130,7 +130,7 @@ function poll() {
     gamepad?.connected && !controllers().some(({ index }) => index === gamepad.index);
   const fresh = gamepads.filter(isNew).flatMap(controllersOf);
   for (const controller of fresh) connected.set(controller.number, controller);
-  if (fresh.length) listener.onChange();
+  if (fresh.length) listener.onChange([]);
   for (const controller of controllers()) read(controller, gamepads[controller.index], now);
   polledAt = now;
 }
