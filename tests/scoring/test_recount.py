@@ -92,14 +92,12 @@ def test_every_scope_equals_the_recount_and_every_figure_has_something_to_count(
     unlisted = {each["id"] for game in export for each in game["players"]} - set(usual["names"])
     in_focus = audit.check({"player": player} for player in [*sorted(unlisted), "a-stranger"])
 
-    values = [
-        (tuple(step for step in path if isinstance(step, str)), value)
-        for answer in answers
-        for path, value in leaves(answer | {"names": None, "wordings": None}).items()
-    ]
-    schemas = audit.parent.get("/openapi.json").json()["components"]["schemas"]
-    promised = set(fields(schemas["NamedStatistics"], schemas)) - {("names",), ("wordings",)}
-    assert {field for field, value in values if value} == promised
+    first, second, *_ = (each["player"] for each in usual["players"])
+    paired = audit.check([{"preset": "all", "player": first, "other": second}])
+    # Too few games for a habit: `test_game_statistics.py` has one, and the slow test below compares them.
+    assert {field[:2] for field in never_counted(audit, "NamedStatistics", answers + paired)} <= {
+        ("finger", "unwanted")
+    }
     assert {(record["game"], record["name"]) for answer in answers for record in answer["records"]} >= {
         (game, name) for game, names in RECORDS.items() for name in names if name != "quickest_bot"
     }
@@ -127,6 +125,25 @@ def test_every_scope_equals_the_recount_and_every_figure_has_something_to_count(
         assert wording.items() <= audit.parent.api("GET", f"/cards/{card}").items()
 
 
+def never_counted(audit, name, answers):
+    """The fields of that schema that are zero, null or absent in all the answers."""
+    schemas = audit.parent.get("/openapi.json").json()["components"]["schemas"]
+    counted = {
+        tuple(step for step in path if isinstance(step, str))
+        for answer in answers
+        for path, value in leaves(answer).items()
+        if value
+    }
+    begun = {path[:length] for path in counted for length in range(len(path) + 1)}
+    return set(fields(schemas[name], schemas)) - begun
+
+
+def test_players_years_cups_and_bests_equal_the_recount_and_each_has_something_to_count(audit):
+    audit.correct_at_random("log")
+    for name, answers in audit.check_players_and_years(sample=10).items():
+        assert never_counted(audit, name, answers) == set(), name
+
+
 def fields(schema, schemas, path=()):
     """The path of each plain field that the OpenAPI document promises."""
     if "$ref" in schema:
@@ -149,6 +166,8 @@ def test_corrections_keep_them_equal_and_so_do_a_restart_and_a_rebuild(room, aud
     for correct in (
         lambda: audit.delete(oldest),
         lambda: audit.delete(newest),
+        lambda: audit.let_count(second, False),
+        lambda: audit.let_count(second, True),
         lambda: audit.redate(second, audit.now),
         lambda: audit.redate(third, datetime(2026, 1, 1, 3, 59, tzinfo=ZONE)),
         lambda: audit.redate(fourth, audit.now + timedelta(days=40)),
@@ -157,11 +176,14 @@ def test_corrections_keep_them_equal_and_so_do_a_restart_and_a_rebuild(room, aud
     ):
         correct()
         after = audit.check(BY_EVENING_AND_MONTH)
+        audit.check([{"preset": "all"}])
+        audit.check_players_and_years(sample=1)
         assert after != before
         before = after
-    for kind in audit.luck.sample(["log", "delete", "redate", "merge"] * 3 + ["forget"], 13):
+    for kind in audit.luck.sample(["log", "delete", "redate", "merge", "discount"] * 3 + ["forget"], 16):
         audit.correct_at_random(kind)
     audit.check_every_scope()
+    audit.check_players_and_years()
 
     room.restart("scoring")
     audit.correct_at_random("delete")
@@ -172,6 +194,7 @@ def test_corrections_keep_them_equal_and_so_do_a_restart_and_a_rebuild(room, aud
     (room.settings.data_dir / "scoring.db").unlink()
     room.start("scoring")
     audit.check(SCOPES)
+    audit.check_players_and_years()
 
 
 def test_logged_games_count_where_the_export_has_them_whatever_becomes_of_them(audit):
@@ -213,7 +236,11 @@ def test_an_undone_round_never_counts_and_an_undone_win_counts_only_once_it_is_w
     assert settled() == before
 
     tv.act("verdict", done=True)
-    assert settled() == won
+    assert untimed(settled()) == untimed(won)  # the time between the two endings counts too
+
+
+def untimed(answer):
+    return {path: value for path, value in leaves(answer).items() if not str(path[-1]).endswith("seconds")}
 
 
 def test_a_win_that_is_undone_behind_a_later_game_leaves_and_comes_back_as_the_latest(room, audit):
@@ -254,6 +281,7 @@ def test_they_stay_equal_should_a_merge_leave_one_player_in_two_seats(room, audi
 
     assert any([each["id"] for each in game["players"]].count(kept) == 2 for game in audit.export())
     audit.check(OF_BOTH_GAMES)
+    audit.check_players_and_years(sample=1)
 
 
 def test_the_comparison_notices_a_wrong_value_a_new_field_and_a_lost_game(audit):

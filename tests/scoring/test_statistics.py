@@ -20,7 +20,7 @@ def test_presets_and_simulated_games_are_kept_apart_and_each_is_counted_where_it
     book.play(ANN_WINS, turn(0), turn(1))
     book.play(BEN_WINS, game="grab")
     book.play(ANN_WINS, house_rules=["fair_turns"])
-    book.play(ANN_WINS, how="stopped", house_rules=["fair_turns"])
+    book.play(ANN_WINS, turn(0), how="stopped", house_rules=["fair_turns"])
     book.play(BEN_WINS, simulated=True)
     assert values(book.read(), "games", "rounds") == (2, 2)
     assert book.careers("games", "wins") == {"ann": (2, 1), "ben": (2, 1)}
@@ -40,7 +40,7 @@ def test_presets_and_simulated_games_are_kept_apart_and_each_is_counted_where_it
 def test_simulated_games_are_shown_unasked_only_until_a_real_one_is_finished(book):
     book.play(ANN_WINS, simulated=True)
     assert (book.read().games, book.read(simulated=False).games) == (1, 0)
-    book.play(ANN_WINS, how="stopped")
+    book.play(ANN_WINS, turn(0), how="stopped")
     assert (book.read().scope.simulated, book.read().games) == (False, 0)
 
 

@@ -5,11 +5,11 @@ verdicts that rules stored in each round's record.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ghostroom_scoring.statistics.tallies import Tallies
+from ghostroom_scoring.statistics.tallies import OwnTallies, Tallies
 from ghostroom_shared.contracts.games import discover_games
 from ghostroom_shared.contracts.sheets import Award
 from ghostroom_shared.contracts.tables import Ending, Setup
@@ -37,6 +37,16 @@ class TallyMark(NamedTuple):
     personal: bool = True  # if not, it counts only for everybody together
 
 
+class OwnMark(NamedTuple):
+    """Counts one event for a player's own figures, under its year or its month."""
+
+    topic: str
+    seat: int
+    detail: str = ""
+    amount: int = 0
+    by_month: bool = False
+
+
 class Feat(NamedTuple):
     """What a seat did in one game that could be a record."""
 
@@ -44,6 +54,19 @@ class Feat(NamedTuple):
     seat: int
     value: int
     lowest_wins: bool = False
+    round: int = 0  # from 1, if a personal best of this kind is to be celebrated as it happens
+
+    @property
+    def rank(self) -> int:
+        return self.value if self.lowest_wins else -self.value
+
+
+class BestKind(NamedTuple):
+    """What a feat is called as a personal best."""
+
+    name: str
+    input: str | None = None
+    friend: str | None = None
 
 
 class Attempt(NamedTuple):
@@ -78,6 +101,14 @@ class GameScoring(Generic[R]):
     feat_names: tuple[str, ...] = ()  # in the order in which the records are shown
     # The contract's `statistics`, from the marks of many games, with rows for these players.
     statistics: Callable[[Tallies, Sequence[str]], Value | None] = lambda tallies, players: None
+    own_marks: Callable[[PlayedGame[R]], Iterable[OwnMark]] = lambda game: ()
+    player_figures: Callable[[OwnTallies], Value | None] = lambda tallies: None  # from their own marks
+    firsts: Callable[[PlayedGame[R]], Iterable[tuple[str, int]]] = lambda game: ()  # names and seats
+    first_names: tuple[str, ...] = ()
+    bests: Mapping[str, BestKind] = field(default_factory=dict)  # by feat, if it is more than its name
+
+    def best_kind(self, feat: str) -> BestKind:
+        return self.bests.get(feat, BestKind(feat))
 
     def read(self, setup: Setup, records: Iterable[JsonObject], ending: Ending = NO_WINNER) -> PlayedGame[R]:
         return PlayedGame(setup, [self.record.model_validate(record) for record in records], ending)

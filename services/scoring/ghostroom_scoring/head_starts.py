@@ -40,6 +40,7 @@ RECENT_SEATS = (
         games.c.setup["game"].as_string().in_(bindparam("names")),
         games.c.setup["simulated"].as_boolean().is_not(True),
         ~games.c.logged,
+        games.c.counts,
     )
     .order_by(literal_column("seats.rowid").desc())  # the order of the log, and of the index by player
     .limit(RECENT_GAMES)

@@ -12,6 +12,7 @@ from sqlalchemy import (
     String,
     Table,
     false,
+    true,
 )
 
 from ghostroom_shared.messaging.follower import cursor_table
@@ -28,6 +29,7 @@ games = Table(
     Column("started", String, nullable=False),  # in UTC
     Column("local_start", String, nullable=False, server_default=""),  # on the room's clock, as it then was
     Column("logged", Boolean, nullable=False, server_default=false()),  # played with no screen
+    Column("counts", Boolean, nullable=False, server_default=true()),
 )
 
 seats = Table(
@@ -51,6 +53,7 @@ outcomes = Table(
     Column("place", Integer, primary_key=True),
     Column("game", String, ForeignKey("games.id"), nullable=False),
     Column("outcome", String, nullable=False),  # as it was counted, so that exactly that can be subtracted
+    Column("counts", Boolean, nullable=False, server_default=true()),  # if not, it only keeps its place
     Index("outcomes_by_game", "game", unique=True),
 )
 
@@ -74,11 +77,13 @@ feats = Table(
     Column("place", Integer, primary_key=True),
     Column("name", String, primary_key=True),
     Column("seat", Integer, primary_key=True),
-    Column("scope", String, nullable=False),
+    Column("scope", String, nullable=False),  # that of all presets
+    Column("preset", String, nullable=False, server_default=""),
+    Column("year", Integer, nullable=False, server_default="0"),  # of its evening
     Column("player", String, nullable=False),
     Column("rank", Integer, nullable=False),  # the lowest is the record
-    Index("feats_by_rank", "scope", "name", "rank"),
-    Index("feats_by_player", "player", "scope", "name", "rank"),
+    Index("feats_by_rank", "scope", "name", "rank", "place", "seat", "preset", "year"),
+    Index("feats_by_player", "player", "scope", "name", "rank", "place", "seat", "preset", "year"),
     sqlite_with_rowid=False,
 )
 
@@ -92,6 +97,7 @@ standings = Table(
     Column("sigma", Float, nullable=False),
     Column("streak", Integer, nullable=False),
     Column("longest_streak", Integer, nullable=False),
+    Column("since_win", Integer, nullable=False, server_default="0"),
     Index("standings_by_player", "scope", "player", "place"),
     sqlite_with_rowid=False,
 )

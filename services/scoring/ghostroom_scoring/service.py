@@ -8,7 +8,9 @@ from sqlalchemy import Connection
 from ghostroom_scoring.store import Store
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts import topics
+from ghostroom_shared.contracts.chronicle import PlayerRequest, PlayerResult, YearRequest, YearResult
 from ghostroom_shared.contracts.facts import Undone
+from ghostroom_shared.contracts.highlights import Highlights, HighlightsRequest
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.sheets import HeadStartRequest, HeadStarts, ScoreSheet, SheetRequest
 from ghostroom_shared.contracts.statistics import StatisticsRequest, StatisticsResult
@@ -31,6 +33,9 @@ class ScoringService:
         serve(context.bus, topics.SHEET_REQUEST, self._sheet)
         serve(context.bus, topics.HEAD_START_REQUEST, self._head_starts)
         serve(context.bus, topics.STATISTICS_REQUEST, self._statistics)
+        serve(context.bus, topics.PLAYER_REQUEST, self._player)
+        serve(context.bus, topics.YEAR_REQUEST, self._year)
+        serve(context.bus, topics.HIGHLIGHTS_REQUEST, self._highlights)
         self._catch_up_soon()
         self._health = health_of(context.settings.data_dir / "scoring.db")
         every(self._clock, RETRY_SECONDS, self._stop_if_damaged)
@@ -80,14 +85,31 @@ class ScoringService:
         suggestion = self._store.suggestion(request.players, request.ages)
         return HeadStarts(to=request.id, players=request.players, **dict(suggestion))
 
-    def _statistics(self, request: StatisticsRequest, _: str) -> StatisticsResult | None:
+    def _has_counted(self, position: int) -> bool:
         """No answer is better than one that is out of date: the request will be repeated."""
         self._follower.flush()
         # On a full disk no newer figure is coming, and the screens say so.
-        is_newest = self._follower.position >= request.as_of or self._follower.is_stuck
-        if not (is_newest and self._store.catch_up()):
+        return (self._follower.position >= position or self._follower.is_stuck) and self._store.catch_up()
+
+    def _statistics(self, request: StatisticsRequest, _: str) -> StatisticsResult | None:
+        if not self._has_counted(request.as_of):
             return None
         return StatisticsResult(to=request.id, statistics=self._store.statistics(request, self._clock.wall()))
+
+    def _player(self, request: PlayerRequest, _: str) -> PlayerResult | None:
+        if not self._has_counted(request.as_of):
+            return None
+        return PlayerResult(to=request.id, figures=self._store.player_figures(request.player, request))
+
+    def _year(self, request: YearRequest, _: str) -> YearResult | None:
+        if not self._has_counted(request.as_of):
+            return None
+        return YearResult(to=request.id, figures=self._store.year_figures(request, self._clock.wall()))
+
+    def _highlights(self, request: HighlightsRequest, _: str) -> Highlights | None:
+        return (
+            self._store.highlights(request, self._clock.wall()) if self._has_counted(request.as_of) else None
+        )
 
 
 service = as_service(ScoringService)

@@ -11,22 +11,26 @@ from ghostroom_scoring.awards import assign_awards
 from ghostroom_scoring.game import scoring_of
 from ghostroom_scoring.head_starts import recent_attempts, suggest
 from ghostroom_scoring.schema import games, outcomes, seats
-from ghostroom_scoring.statistics import projection
-from ghostroom_scoring.statistics.outcome import evening_of, outcome_of
-from ghostroom_scoring.statistics.report import report
+from ghostroom_scoring.statistics import chronicle, highlights, projection
+from ghostroom_scoring.statistics.outcome import outcome_of
+from ghostroom_scoring.statistics.report import report, round_seconds
+from ghostroom_scoring.statistics.scopes import evening_of
 from ghostroom_shared.contracts.amendments import (
     Amendment,
+    CountGame,
     DeleteGame,
     ForgetPlayer,
     LogGame,
     MergePlayers,
     RedateGame,
 )
+from ghostroom_shared.contracts.chronicle import PlayerFigures, PlayerSelection, YearFigures, YearSelection
 from ghostroom_shared.contracts.facts import GameEnded, GameStarted, PlayerJoined, RoundPlayed, Undone
+from ghostroom_shared.contracts.highlights import Highlights, HighlightsRequest
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.sheets import Award, SheetRow, Suggestion
 from ghostroom_shared.contracts.statistics import Selection, Statistics
-from ghostroom_shared.contracts.tables import Ending, GameView, Setup
+from ghostroom_shared.contracts.tables import GameView, Setup
 from ghostroom_shared.storage.database import open_database, stamp
 from ghostroom_shared.storage.places import place_by_date, place_by_position
 from ghostroom_shared.storage.rounds import add_round, delete_rounds, pack_rounds, read_rounds
@@ -35,7 +39,7 @@ GAMES_A_SLICE = 100
 
 # Built once, since building a statement takes longer than running it.
 ADD_GAME, ADD_SEAT = insert(games), insert(seats)
-GAME = select(games.c.setup, games.c.local_start).where(games.c.id == bindparam("game"))
+GAME = select(games.c.setup, games.c.local_start, games.c.counts).where(games.c.id == bindparam("game"))
 PLACES = select(outcomes.c.place, games.c.started).join(games)
 
 
@@ -61,8 +65,8 @@ class Store:
                     )
                 case RoundPlayed(number=number):
                     add_round(connection, game.id, number, {"points": fact.points, "record": fact.record})
-                case GameEnded(ending=ending):
-                    _end(connection, game, ending, place_by_position(entry.position))
+                case GameEnded():
+                    _end(connection, game, fact, place_by_position(entry.position))
                 case Undone(rounds=standing):
                     projection.remove_game(connection, game.id)
                     pack_rounds(connection, game.id, keep=standing)
@@ -75,6 +79,40 @@ class Store:
     def statistics(self, selection: Selection, now: datetime) -> Statistics:
         with self.database.connect() as connection:
             return report(connection, selection, evening_of(now.astimezone()))
+
+    def player_figures(self, player: str, selection: PlayerSelection) -> PlayerFigures:
+        with self.database.connect() as connection:
+            return chronicle.player_figures(connection, player, selection)
+
+    def year_figures(self, selection: YearSelection, now: datetime) -> YearFigures:
+        with self.database.connect() as connection:
+            return chronicle.year_figures(connection, selection, evening_of(now.astimezone()))
+
+    def highlights(self, request: HighlightsRequest, now: datetime) -> Highlights:
+        with self.database.connect() as connection:
+            stored = connection.execute(GAME, {"game": request.game}).first()
+            if not (request.game and stored):
+                evening = request.date or evening_of(now.astimezone())
+                return Highlights(to=request.id, cup=highlights.cup(connection, evening, request.simulated))
+            setup, evening = (
+                Setup.model_validate(stored.setup),
+                evening_of(datetime.fromisoformat(stored.local_start)),
+            )
+            found = Highlights(to=request.id, cup=highlights.cup(connection, evening, setup.simulated))
+            if not stored.counts:
+                return found
+            records = (each["record"] for each in read_rounds(connection, request.game))
+            played, outcome = (
+                scoring_of(setup.game).read(setup, records),
+                projection.stored_outcome(connection, request.game),
+            )
+            players = outcome.players if outcome else [player.id for player in setup.players]
+            return found.but(
+                bests=tuple(
+                    highlights.new_bests(connection, played, players, outcome.place if outcome else None)
+                ),
+                first_wins=tuple(highlights.first_wins(connection, outcome) if outcome else ()),
+            )
 
     def sheet(self, game: str) -> tuple[SheetRow, ...]:
         setup, rounds = self._read(game)
@@ -91,7 +129,8 @@ class Store:
 
     def suggestion(self, players: Iterable[str], ages: Mapping[str, int]) -> Suggestion:
         with self.database.connect() as connection:
-            return suggest({player: recent_attempts(connection, player) for player in players}, ages)
+            suggestion = suggest({player: recent_attempts(connection, player) for player in players}, ages)
+            return suggestion.but(round_seconds=round_seconds(connection))
 
     def _read(self, game: str) -> tuple[Setup | None, list[dict[str, Any]]]:
         with self.database.connect() as connection:
@@ -121,13 +160,15 @@ def _start(
     connection.execute(ADD_SEAT, seated)
 
 
-def _end(connection: Connection, game: GameView, ending: Ending, place: int) -> None:
+def _end(connection: Connection, game: GameView, ended: GameEnded, place: int) -> None:
     stored = connection.execute(GAME, {"game": game.id}).one()
     setup, rounds = Setup.model_validate(stored.setup), pack_rounds(connection, game.id)
-    played = scoring_of(setup.game).read(setup, (each["record"] for each in rounds), ending)
+    played = scoring_of(setup.game).read(setup, (each["record"] for each in rounds), ended.ending)
     sheet = add_up(len(setup.players), rounds)
     started = datetime.fromisoformat(stored.local_start)
-    projection.add_game(connection, outcome_of(game, place, started, ending, played, sheet))
+    projection.add_game(
+        connection, outcome_of(game, place, started, ended, played, sheet, counts=stored.counts)
+    )
 
 
 def _amend(connection: Connection, amendment: Amendment, entry: LogEntry) -> None:
@@ -135,7 +176,12 @@ def _amend(connection: Connection, amendment: Amendment, entry: LogEntry) -> Non
         case LogGame(started=started):
             view = amendment.view(entry.position)
             _start(connection, view.id, amendment.setup, _dates(started, entry.local_time), logged=True)
-            _end(connection, view, amendment.ending, place_by_date(connection, PLACES, started))
+            _end(
+                connection,
+                view,
+                GameEnded(ending=amendment.ending),
+                place_by_date(connection, PLACES, started),
+            )
         case DeleteGame(game=game):
             projection.remove_game(connection, game)
             delete_rounds(connection, game)
@@ -148,6 +194,9 @@ def _amend(connection: Connection, amendment: Amendment, entry: LogEntry) -> Non
                 place_by_date(connection, PLACES.where(games.c.id != game), started) if is_logged else None
             )
             projection.redate(connection, game, entry.local_time, place)
+        case CountGame(game=game, counts=counts):
+            connection.execute(update(games).where(games.c.id == game).values(counts=counts))
+            projection.count_game(connection, game, counts)
         case MergePlayers(player=player, into=into):
             projection.reopen_games_of(connection, player)
             connection.execute(update(seats).where(seats.c.player == player).values(player=into))

@@ -43,11 +43,13 @@ class HeadStartRequest(RpcRequest):
 
 
 class Suggestion(Value):
-    """How a table can race evenly."""
+    """What the room's past says to a lobby: how its table can race evenly, and how long that may take."""
 
     style: Literal["head_start", "family"] | None = None  # none if nothing speaks against Classic
     ms: dict[Id, Count]  # for those who need a head start; with Family too, in case the host prefers these
     from_age: tuple[Id, ...] = ()  # those of them who have too little history, so that it is a guess
+    # For the lobby's minutes: how long a round takes in this room, by game and preset, where that is known.
+    round_seconds: dict[Id, dict[Id, float]] = Field(default_factory=dict)
 
 
 class HeadStarts(RpcResult, Suggestion):

@@ -11,6 +11,7 @@ from ghostroom_shared.contracts.tables import Preset
 from ghostroom_shared.contracts.values import Count, Id, Value
 
 Per = Literal["evening", "month", "year"]
+Presets = Literal[Preset, "all"]
 
 FIRST_RATING = 1000
 GAME_STATISTICS = {name: game.statistics for name, game in game_contracts().items() if game.statistics}
@@ -19,20 +20,25 @@ SIMULATED = Field(None, description="If it is left out: real games, unless the r
 
 class Selection(Value):
     game: Id | None = Field(default=None, description="The name of a game. All, if it is left out.")
-    preset: Preset = "classic"
+    preset: Presets = "classic"
     simulated: bool | None = SIMULATED
     player: Id | None = Field(default=None, description="Lists this player too, and gives their own records.")
+    other: Id | None = Field(default=None, description="Lists this one too, and compares the two in `pair`.")
     per: Per | None = Field(
         default=None, description="If it is left out: months, once there are games in three of them."
     )
 
 
 class Scope(Value):
-    """Games that may be compared with each other."""
+    """Games that are counted together."""
 
     game: Id | None
-    preset: Preset
+    preset: Presets
     simulated: bool
+
+    def includes(self, other: "Scope") -> bool:
+        is_alike = self.game in (None, other.game) and self.preset in ("all", other.preset)
+        return is_alike and self.simulated == other.simulated
 
 
 class ScopeSize(Scope):
@@ -46,6 +52,11 @@ class Time(Value):
     seconds: Count
 
 
+class GameTime(Time):
+    game: Id
+    round_seconds: float | None = Field(description="Null until 30 rounds have been timed.")
+
+
 class Wins(Value):
     player: Id
     games: Count
@@ -55,15 +66,24 @@ class Wins(Value):
 class Career(Wins):
     streak: Count
     longest_streak: Count
-    mu: float
-    sigma: float
-    rating: int
-    ratings: tuple[int, ...] = Field(description="After each of their latest games, oldest first.")
+    mu: float | None = None
+    sigma: float | None = None
+    rating: int | None = Field(default=None, description="Null if they have no game of the `rated` preset.")
+    ratings: tuple[int, ...] = Field(
+        default=(), description="After each of their latest games, oldest first."
+    )
+
+
+class LongWait(Value):
+    game: Id
+    player: Id
+    games: Count = Field(description="Since their last win.")
 
 
 class Period(Value):
     name: str = Field(examples=["2026-01-31", "2026-01", "2026"])
     games: Count
+    time: Time
     players: tuple[Wins, ...]
 
 
@@ -71,6 +91,8 @@ class Evening(Value):
     date: date
     is_tonight: bool
     games: Count
+    other_games: Count = Field(description="That evening's games of another kind or preset.")
+    time: Time
     players: tuple[Wins, ...]
 
 
@@ -80,6 +102,17 @@ class Meetings(Value):
     games: Count
     ahead: Count
     behind: Count
+
+
+class Pair(Value):
+    """`player` and `other`, in one kind of game."""
+
+    game: Id
+    games: Count = Field(description="Against each other.")
+    ahead: Count
+    behind: Count
+    together: Count = Field(description="In one team.")
+    won_together: Count
 
 
 class Record(Value):
@@ -105,12 +138,18 @@ class Statistics(GameFields):
     scopes: tuple[ScopeSize, ...] = Field(description="Where all the room's finished games are.")
     games: Count
     rounds: Count
+    time: Time
+    timed_evenings: Count
+    time_by_game: tuple[GameTime, ...]
+    rated: Preset | None = Field(description="The preset that the ratings are of.")
     players: tuple[Career, ...] = Field(description="The most active, and the one in focus.")
     more_players: bool
+    without_a_win: tuple[LongWait, ...]
     per: Per
     periods: tuple[Period, ...]
     evening: Evening | None
     head_to_head: tuple[Meetings, ...]
+    pair: tuple[Pair, ...]
     records: tuple[Record, ...]
 
     def card_ids(self) -> list[str]:

@@ -2,17 +2,20 @@
 
 import json
 import re
+from collections import Counter
 from datetime import timedelta
 from itertools import combinations, product
 from math import isclose
 
 from tests.support.recount.answer import recount
+from tests.support.recount.chronicle import recount_player, recount_year
+from tests.support.recount.highlights import recount_bests, recount_cup
+from tests.support.recount.seats import evening_of
 
+PRESETS = ("all", "classic", "family", "head_start", "together", "house_rules", "stopped")
 SCOPES = [
     {"game": game, "preset": preset, "simulated": simulated}
-    for game, preset, simulated in product(
-        (None, "finger", "grab"), ("classic", "family", "head_start", "house_rules", "stopped"), (False, True)
-    )
+    for game, preset, simulated in product((None, "finger", "grab"), PRESETS, (False, True))
 ]
 
 
@@ -27,19 +30,22 @@ def leaves(value, path=()):
 def agree(told, counted):
     """Only fractions may differ, and by no more than adding them in another order does."""
     if isinstance(told, float) and isinstance(counted, float):
-        return isclose(told, counted, rel_tol=1e-9)
+        return isclose(told, counted, rel_tol=1e-9, abs_tol=1e-12)
     return type(told) is type(counted) and told == counted
 
 
 def unnumbered(answer):
     """The export does not say which of two namesakes has the newer profile, so either may be the second."""
+    if "names" not in answer:
+        return answer
     given = {player: re.sub(r" \(\d+\)$", "", name) for player, name in answer["names"].items()}
     return answer | {"names": {"given": given, "shown": sorted(answer["names"].values())}}
 
 
 def differences(answer, recounted):
     """A field that only one of the two has is a difference."""
-    told = leaves(unnumbered(answer) | {"wordings": sorted(answer["wordings"])})
+    cards = {"wordings": sorted(answer["wordings"])} if "wordings" in answer else {}
+    told = leaves(unnumbered(answer) | cards)
     counted = leaves(unnumbered(recounted))
     return {
         path: (told.get(path, ...), counted.get(path, ...))
@@ -60,25 +66,63 @@ class StatisticsAudit:
         response = self.parent.get("/api/games/export", params={"format": "jsonl"})
         return [json.loads(line) for line in response.raise_for_status().text.splitlines()]
 
-    def statistics(self, **query):
+    def statistics(self, path="", **query):
         given = {name: value for name, value in query.items() if value is not None}
-        return self.parent.api("GET", "/statistics", params=given)
+        return self.parent.api("GET", f"/statistics{path}", params=given)
 
     def check(self, queries):
         """The answers, all of which equal the recount."""
-        export, answers = self.export(), []
-        for query in queries:
-            answers.append(self.statistics(**query))
-            found = differences(answers[-1], recount(export, self.now, **query))
-            assert not found, f"{query}: {len(found)} differ (told, counted): {list(found.items())[:8]}"
-        return answers
+        export = self.export()
+        return [self._equal("", query, recount(export, self.now, **query)) for query in queries]
+
+    def _equal(self, path, query, recounted):
+        answer = self.statistics(path, **query)
+        found = differences(answer, recounted)
+        assert not found, f"{path} {query}: {len(found)} differ (told, counted): {list(found.items())[:8]}"
+        return answer
+
+    def check_players_and_years(self, sample=4):
+        """Of the busiest players, and of some others, years, cups and games. The answers, by schema."""
+        export, now = self.export(), self.now
+        seated = Counter(
+            each["id"]
+            for game in export
+            for each in game["players"]
+            if not each.get("forgotten") and not each.get("bot")
+        )
+        busiest = [player for player, _ in seated.most_common(sample)]
+        games = self.luck.sample(export, sample)
+        years = [
+            {},
+            *(
+                {"year": int(evening_of(game, self.zone)[:4]), "simulated": game["simulated"]}
+                for game in games
+            ),
+        ]
+        players = [
+            *product(busiest, years[:2]),
+            *zip(self.luck.sample(list(seated), sample), years, strict=False),
+        ]
+        cups = [{"date": evening_of(game, self.zone), "simulated": game["simulated"]} for game in games]
+        return {
+            "NamedYear": [self._equal("/year", query, recount_year(export, now, **query)) for query in years],
+            "NamedPlayerFigures": [
+                self._equal(f"/players/{player}", query, recount_player(export, now, player, **query))
+                for player, query in players
+            ],
+            "NamedCup": [self._equal("/cup", query, recount_cup(export, now, **query)) for query in cups],
+            "GameBests": [
+                self._equal(f"/bests/{game['id']}", {}, recount_bests(export, game)) for game in games
+            ],
+        }
 
     def check_every_scope(self):
         """Each as it comes, and each again with somebody in focus and a period chosen."""
         sitters = [each["id"] for game in self.export() for each in game["players"]]
         focused = [
             scope
-            | {"player": self.luck.choice(sitters), "per": self.luck.choice(("evening", "month", "year"))}
+            | dict(zip(("player", "other"), self.luck.sample(sitters, 2), strict=True))
+            | {"per": self.luck.choice(("evening", "month", "year"))}
             for scope in SCOPES
         ]
         return self.check([{}, *SCOPES, *focused])
@@ -98,6 +142,9 @@ class StatisticsAudit:
     def redate(self, game, started):
         self.parent.api("PATCH", f"/games/{game['id']}", json={"started": started.isoformat()})
 
+    def let_count(self, game, counts):
+        self.parent.api("PATCH", f"/games/{game['id']}", json={"counts": counts})
+
     def merge(self, player, into):
         self.parent.api("POST", f"/players/{player}/merge", json={"into": into})
 
@@ -116,6 +163,8 @@ class StatisticsAudit:
                 self.log(self.now - timedelta(hours=self.luck.uniform(0, 10_000)))
             case "delete":
                 self.delete(self.luck.choice(export))
+            case "discount":
+                self.let_count(self.luck.choice(export), False)
             case "redate":
                 self.redate(
                     self.luck.choice(export), self.now + timedelta(hours=self.luck.uniform(-20_000, 500))

@@ -3,7 +3,7 @@
 from itertools import groupby, permutations
 from math import exp, sqrt
 
-from tests.support.recount.seats import final_scores, games_of, has_won
+from tests.support.recount.seats import final_scores, games_of, has_won, is_team
 
 NEWCOMER = (25.0, 25 / 3)
 BETA, TAU, KAPPA = 25 / 6, 25 / 300, 0.0001
@@ -14,14 +14,40 @@ def wins(player, games):
     return {"player": player, "games": len(own), "wins": sum(has_won(player, game) for game in own)}
 
 
-def careers(players, games):
-    skills = skills_after_each(games)
+def careers(players, games, contests, rated):
+    """`contests` are the games that make streaks, and `rated` those that make ratings."""
+    skills = skills_after_each(rated)
     return [
         wins(player, games)
-        | streaks([has_won(player, game) for game in games_of(player, games)])
-        | ratings(skills[player])
+        | streaks([has_won(player, game) for game in games_of(player, contests)])
+        | ratings(skills.get(player))
         for player in players
     ]
+
+
+def without_a_win(players, contests):
+    return [
+        {"game": kind, "player": player, "games": waited}
+        for kind in sorted({game["game"] for game in contests})
+        for player in players
+        if (
+            lost := [not has_won(player, game) for game in games_of(player, contests) if game["game"] == kind]
+        )
+        and lost[-1]
+        and (waited := runs(lost)[-1]) >= 10
+    ]
+
+
+def pair(player, other, games):
+    rows = []
+    for kind in sorted({game["game"] for game in games}):
+        both = [game for game in games_of(player, games_of(other, games)) if game["game"] == kind]
+        met, *_ = *head_to_head([player, other], both), {"games": 0, "ahead": 0, "behind": 0}
+        team = wins(player, list(filter(is_team, both)))
+        if both:
+            against = {field: met[field] for field in ("games", "ahead", "behind")}
+            rows.append({"game": kind, **against, "together": team["games"], "won_together": team["wins"]})
+    return rows
 
 
 def runs(truths):
@@ -30,10 +56,12 @@ def runs(truths):
 
 
 def streaks(won):
-    return {"streak": runs(won)[-1] if won[-1] else 0, "longest_streak": max(runs(won), default=0)}
+    return {"streak": runs(won)[-1] if won and won[-1] else 0, "longest_streak": max(runs(won), default=0)}
 
 
 def ratings(skills):
+    if not skills:
+        return {"mu": None, "sigma": None, "rating": None, "ratings": []}
     shown = [round(1000 + 10 * (mu - 3 * sigma)) for mu, sigma in skills]
     return {"mu": skills[-1][0], "sigma": skills[-1][1], "rating": shown[-1], "ratings": shown[-30:]}
 
@@ -46,7 +74,11 @@ def skills_after_each(games):
         before = {player: skills.get(player, [NEWCOMER])[-1] for player in scores}
         punctual = {each["id"]: scores[each["id"]] for each in game["players"] if "joined" not in each}
         for player in scores:
-            after = rated(player, before, punctual) if player in punctual else before[player]
+            after = (
+                rated(player, before, punctual)
+                if player in punctual and not is_team(game)
+                else before[player]
+            )
             skills.setdefault(player, []).append(after)
     return skills
 
@@ -69,7 +101,7 @@ def rated(i, before, scores):
 
 
 def head_to_head(players, games):
-    results = [final_scores(game) for game in games]
+    results = [final_scores(game) for game in games if not is_team(game)]
     return [
         {
             "player": player,

@@ -13,6 +13,7 @@ def figures(players, games):
         "tasks": with_something([tasks(player, rounds) for player in (None, *players)]),
         "jokers": with_something([jokers(player, rounds) for player in (None, *players)]),
         "cards": cards(rounds),
+        "unwanted": unwanted(players, rounds),
         "picks_by_seat": [
             {"seat": seat} | picks(own)
             for seat in range(8)
@@ -69,6 +70,20 @@ def cards(rounds):
     refused = Counter(played["card"] for played in moves if played["result"] == "refused")
     ranked = sorted(swapped + refused, key=lambda card: (-swapped[card] - refused[card], card))
     return [{"card": card, "swapped": swapped[card], "refused": refused[card]} for card in ranked[:10]]
+
+
+def unwanted(players, rounds):
+    rows = []
+    for player in players:
+        moves = performed_by(player, rounds)
+        dealt = Counter(card for played in moves for card in (*played["swapped"], played["card"]))
+        kept = Counter(played["card"] for played in moves if played["result"] != "refused")
+        rows += [
+            {"player": player, "card": card, "dealt": dealt[card], "avoided": avoided}
+            for card, avoided in (dealt - kept).items()
+            if avoided >= 3 and avoided > kept[card]
+        ]
+    return sorted(rows, key=lambda row: (-row["avoided"], row["player"], row["card"]))[:100]
 
 
 def chances_in(game):

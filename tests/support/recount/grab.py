@@ -41,10 +41,12 @@ def figures(players, games):
     }
 
 
+def is_black(game, card):
+    return game["options"]["advanced"] and card.get("ghost") == "black"
+
+
 def is_right(game, card, friend):
-    if game["options"]["advanced"] and card.get("ghost") == "black":
-        return False
-    return card.get(friend) == COLOURS[friend]
+    return not is_black(game, card) and card.get(friend) == COLOURS[friend]
 
 
 def first_touches(game, played, seat):
@@ -59,4 +61,4 @@ def first_touches(game, played, seat):
 def reaction(touches):
     timed = (touch for touch in touches if touch["right"] and "ms" in touch)
     quickest = min(timed, key=lambda t: t["ms"], default=None)
-    return quickest and quickest | {"ms": min(round(quickest["ms"], 3), 60_000)}
+    return quickest and quickest | {"ms": min(round(quickest["ms"] * 1000) / 1000, 60_000)}

@@ -1,4 +1,19 @@
-"""Whom a seat of an exported game stands for."""
+"""When an exported game was played, and whom each of its seats stands for."""
+
+from datetime import datetime, timedelta
+
+
+def local_start(game, zone):
+    return datetime.fromisoformat(game["started"]).astimezone(zone).replace(tzinfo=None, microsecond=0)
+
+
+def evening_of(game, zone):
+    local = local_start(game, zone)
+    return (local.date() - timedelta(days=1 if local.hour < 4 else 0)).isoformat()
+
+
+def is_team(game):
+    return "together" in game["options"]["house_rules"]
 
 
 def player_at(game, seat):

@@ -18,9 +18,9 @@ from ghostroom_shared.contracts.chronicle import (
 )
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.games import game_contracts
-from ghostroom_shared.contracts.highlights import Cup, HighlightsRequest
-from ghostroom_shared.contracts.statistics import Selection, Statistics, StatisticsRequest
-from ghostroom_shared.contracts.values import Language, Value
+from ghostroom_shared.contracts.highlights import Cup, CupPlace, HighlightsRequest, NewBest
+from ghostroom_shared.contracts.statistics import Record, Selection, Statistics, StatisticsRequest, Wins
+from ghostroom_shared.contracts.values import Id, Language, Value
 from ghostroom_shared.messaging.rpc import RpcClient
 from ghostroom_shared.runtime.service import ServiceContext
 
@@ -49,6 +49,11 @@ class NamedCup(Named, Cup):
     pass
 
 
+class GameBests(Value):
+    bests: tuple[NewBest, ...]
+    first_wins: tuple[Id, ...]
+
+
 class StatisticsClient:
     """Each answer is as of every game that the history shows."""
 
@@ -69,7 +74,7 @@ class StatisticsClient:
         if selection.game not in (None, *game_contracts(), *(played.game for played in found.scopes)):
             raise Refused("not_found", "The room has no such game.")
         tonight = found.evening.players if found.evening else ()
-        names = self._names(each.player for each in (*found.players, *tonight, *found.records))
+        names = self._names(found.players, tonight, found.records)
         return NamedStatistics(
             **dict(found), names=names, wordings=self._wordings(found.card_ids(), language)
         )
@@ -84,17 +89,21 @@ class StatisticsClient:
     async def year(self, selection: YearSelection) -> NamedYear:
         request = YearRequest(**dict(selection), as_of=self._history.position)
         found = (await self._scoring.ask(topics.YEAR_REQUEST, request)).figures
-        names = self._names(each.player for each in (*found.players, *found.records))
+        names = self._names(found.players, found.records)
         return NamedYear(**dict(found), names=names)
 
     async def cup(self, evening: date | None, simulated: bool = False) -> NamedCup:
         """With no evening, tonight's."""
         request = HighlightsRequest(date=evening, simulated=simulated, as_of=self._history.position)
         found = (await self._scoring.ask(topics.HIGHLIGHTS_REQUEST, request)).cup
-        return NamedCup(**dict(found), names=self._names(each.player for each in found.players))
+        return NamedCup(**dict(found), names=self._names(found.players))
 
-    def _names(self, players: Iterable[str]) -> dict[str, str]:
-        return self.profiles.labels(list(dict.fromkeys(players)))
+    async def bests(self, game: str) -> GameBests:
+        request = HighlightsRequest(game=self._history.require_summary(game).id, as_of=self._history.position)
+        return GameBests(**dict(await self._scoring.ask(topics.HIGHLIGHTS_REQUEST, request)))
+
+    def _names(self, *lists: Iterable[Wins | Record | CupPlace]) -> dict[str, str]:
+        return self.profiles.labels(list(dict.fromkeys(row.player for rows in lists for row in rows)))
 
     def _wordings(self, cards: Iterable[str], language: Language) -> dict[str, dict[str, str]]:
         played = {card: self._history.last_wording(card) for card in cards}

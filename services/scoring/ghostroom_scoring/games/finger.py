@@ -4,11 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import lcm, sqrt
 
-from ghostroom_scoring.game import AwardCandidate, Feat, GameScoring, PlayedGame, TallyMark, awards_by_count
-from ghostroom_scoring.statistics.tallies import Tallies, Tally
+from ghostroom_scoring.game import (
+    AwardCandidate,
+    Feat,
+    GameScoring,
+    OwnMark,
+    PlayedGame,
+    TallyMark,
+    awards_by_count,
+)
+from ghostroom_scoring.statistics.courses import course_of_shares
+from ghostroom_scoring.statistics.tallies import OwnTallies, Tallies, Tally
 from ghostroom_shared.contracts.games.finger import (
     CARDS_TO_WIN,
     AvoidedCard,
+    FavouriteCard,
+    FingerFigures,
     FingerOptions,
     FingerRecord,
     FingerStatistics,
@@ -16,11 +27,16 @@ from ghostroom_shared.contracts.games.finger import (
     PlayerPicks,
     SeatPicks,
     Tasks,
+    UnwantedCard,
 )
 from ghostroom_shared.contracts.values import MAX_SEATS
 
 CERTAIN = lcm(*range(1, MAX_SEATS + 1))  # chances are whole parts of this, so that tallies stay exact
 AVOIDED_CARDS = 10
+UNWANTED_CARDS = 100
+UNWANTED_AFTER = 3
+FAVOURITE_CARDS = 5
+FEWEST_TASKS = 5  # in a month
 
 
 def awards(game: PlayedGame[FingerRecord]) -> Iterator[AwardCandidate]:
@@ -55,8 +71,11 @@ def most_picked(rounds: Sequence[FingerRecord]) -> dict[int, int]:
 
 
 def feats(game: PlayedGame[FingerRecord]) -> Iterator[Feat]:
-    done = Counter((each.task, each.performer) for each in game.rounds if each.result == "done")
-    yield from (Feat(f"most_{task}s", seat, count) for (task, seat), count in done.items())
+    done: Counter[tuple[str | None, int]] = Counter()
+    for number, each in enumerate(game.rounds, start=1):
+        if each.result == "done":
+            done[each.task, each.performer] += 1
+            yield Feat(f"most_{each.task}s", each.performer, done[each.task, each.performer], round=number)
     if game.ending.how == "won" and FingerOptions.model_validate(game.setup.options).goal >= CARDS_TO_WIN:
         yield from (Feat("quickest_win", seat, len(game.rounds), lowest_wins=True) for seat in game.winners)
 
@@ -71,6 +90,8 @@ def marks(game: PlayedGame[FingerRecord]) -> Iterator[TallyMark]:
             yield TallyMark("joker", each.active, "won", each.active in game.winners)
         for card in each.swapped:
             yield TallyMark("avoided", each.performer, card, personal=False)
+            yield TallyMark("unwanted", each.performer, card, 1)
+        yield TallyMark("unwanted", each.performer, each.card, each.result == "refused")
         if each.card and each.result == "refused":
             yield TallyMark("avoided", each.performer, each.card, 1, personal=False)
     yield from picks(game.rounds, FingerOptions.model_validate(game.setup.options))
@@ -105,6 +126,10 @@ def statistics(tallies: Tallies, players: Sequence[str]) -> FingerStatistics:
             AvoidedCard(card=card, swapped=avoided - refused, refused=refused)
             for card, (avoided, refused) in tallies.commonest("avoided", AVOIDED_CARDS).items()
         ],
+        unwanted=[
+            UnwantedCard(player=who, card=card, dealt=tally.times, avoided=tally.total)
+            for who, card, tally in tallies.habits("unwanted", UNWANTED_AFTER, UNWANTED_CARDS)
+        ],
         picks_by_seat=[
             SeatPicks(seat=seat, **luck)
             for seat in range(MAX_SEATS)
@@ -134,6 +159,34 @@ def against_chance(
     return {"picked": picked, "expected": chance / CERTAIN, "spread": sqrt(variance) / CERTAIN}
 
 
+def own_marks(game: PlayedGame[FingerRecord]) -> Iterator[OwnMark]:
+    for each in game.rounds:
+        if each.task:
+            done = each.result == "done"
+            yield OwnMark("task", each.performer, each.task, done)
+            yield OwnMark("daring", each.performer, "", done and each.task == "dare", by_month=True)
+            if done:
+                yield OwnMark("card", each.performer, f"{each.card} {each.task}")
+
+
+def firsts(game: PlayedGame[FingerRecord]) -> Iterator[tuple[str, int]]:
+    return (("dare", each.performer) for each in game.rounds if (each.task, each.result) == ("dare", "done"))
+
+
+def player_figures(own: OwnTallies) -> FingerFigures:
+    tasks = own.of("task")
+    done = {tuple(detail.split()): times for detail, (times, _) in own.of("card").items() if times > 1}
+    favourites = sorted(done, key=lambda each: (-done[each], each))[:FAVOURITE_CARDS]
+    return FingerFigures(
+        truths=tasks["truth"].times,
+        truths_done=tasks["truth"].total,
+        dares=tasks["dare"].times,
+        dares_done=tasks["dare"].total,
+        daring=course_of_shares(own.by_month("daring")[""], FEWEST_TASKS),
+        cards=[FavouriteCard(card=card, task=task, done=done[card, task]) for card, task in favourites],
+    )
+
+
 SCORING = GameScoring(
     FingerRecord,
     awards=awards,
@@ -141,4 +194,8 @@ SCORING = GameScoring(
     feats=feats,
     feat_names=("quickest_win", "most_truths", "most_dares"),
     statistics=statistics,
+    own_marks=own_marks,
+    player_figures=player_figures,
+    firsts=firsts,
+    first_names=("dare",),
 )

@@ -1,55 +1,47 @@
-"""All that statistics need of one finished game, and the scope and periods under which it counts."""
+"""All that statistics need of one finished game, and the tallies that it adds to."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, timedelta
-from itertools import permutations
+from datetime import date, datetime
+from itertools import permutations, product
 from typing import Any, NamedTuple, cast
 
-from ghostroom_scoring.game import Feat, PlayedGame, TallyMark, scoring_of
+from ghostroom_scoring.game import Feat, OwnMark, PlayedGame, TallyMark, scoring_of
+from ghostroom_scoring.statistics.scopes import (
+    ROOM,
+    evening_of,
+    every_preset,
+    games_in,
+    key_of,
+    periods_of,
+    unlisted_bots,
+)
 from ghostroom_scoring.statistics.tallies import EVERYBODY, Tally, TallyKey
+from ghostroom_shared.contracts.facts import GameEnded
 from ghostroom_shared.contracts.sheets import SheetRow
-from ghostroom_shared.contracts.statistics import Per, Scope
-from ghostroom_shared.contracts.tables import BOTS, Ending, GameView, preset_of
+from ghostroom_shared.contracts.statistics import Scope
+from ghostroom_shared.contracts.tables import TOGETHER, GameView, preset_of
 from ghostroom_shared.contracts.values import Value
 
 GENERAL_FEATS = ("highest_score", "widest_win", "greatest_comeback")
-ROOM = "room"  # the key under which the scopes themselves are counted
-ALL_GAMES = "*"
-END_OF_EVENING = timedelta(hours=4)
+GENERAL_FIRSTS = ("game", "win")
+CUP_WIN, CUP_SECOND, CUP_PLAYED = 3, 2, 1
 
-BOT_IDS = frozenset(bot.id for bot in BOTS)
-
-
-def key_of(scope: Scope, of_all_games: bool = False) -> str:
-    game = ALL_GAMES if of_all_games or not scope.game else scope.game
-    return f"{game} {scope.preset} {'simulated' if scope.simulated else 'real'}"
-
-
-def scope_at(key: str) -> Scope:
-    game, preset, kind = key.split()
-    return Scope(game=game, preset=preset, simulated=kind == "simulated")
-
-
-def unlisted_bots(simulated: bool) -> frozenset[str]:
-    """In a real game a bot only fills a seat."""
-    return frozenset() if simulated else BOT_IDS
-
-
-def evening_of(local_time: datetime) -> date:
-    """By the clock on the wall, so that it also ends at four when summer time begins or ends."""
-    return (local_time.replace(tzinfo=None) - END_OF_EVENING).date()
-
-
-def periods_of(local_start: datetime) -> dict[Per, str]:
-    day = local_start.date().isoformat()
-    return {"evening": evening_of(local_start).isoformat(), "month": day[:7], "year": day[:4]}
+Tallied = Iterator[tuple[TallyKey, Tally]]
 
 
 class SeatTally(NamedTuple):
     topic: str
     seat: int | None  # none for everybody together
     detail: str
+    tally: Tally
+
+
+class OwnTally(NamedTuple):
+    topic: str
+    seat: int
+    detail: str
+    by_month: bool
     tally: Tally
 
 
@@ -68,19 +60,38 @@ class GameOutcome(Value):
     id: str
     place: int
     scope: Scope
-    periods: dict[Per, str]
+    local_start: datetime
     players: tuple[str, ...]  # by seat
     scores: tuple[int, ...]
     winners: tuple[int, ...]
+    latecomers: tuple[int, ...]  # their seats
+    is_team: bool
+    is_empty: bool  # it was given up before a round was played
+    counts: bool  # unless a parent has said otherwise
     rounds: int
+    seconds: int | None
     marks: tuple[SeatTally, ...]
+    own_marks: tuple[OwnTally, ...]
     feats: tuple[RankedFeat, ...]
-    latecomers: tuple[int, ...] = ()  # their seats
+    firsts: tuple[tuple[str, int], ...]  # whatever would be a seat's first, by name
 
     @property
-    def keys(self) -> tuple[str, str]:
-        """Of its own game's scope, and of that of all games."""
-        return key_of(self.scope), key_of(self.scope, of_all_games=True)
+    def is_counted(self) -> bool:
+        return self.counts and not self.is_empty
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.scope.preset == "stopped"
+
+    @property
+    def evening(self) -> date:
+        return evening_of(self.local_start)
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """Its own first, and then the wider ones."""
+        kinds = product((self.scope.game, None), (self.scope.preset, "all"))
+        return [self.scope.but(game=game, preset=preset) for game, preset in kinds]
 
     @property
     def finishes(self) -> dict[str, Finish]:
@@ -93,54 +104,114 @@ class GameOutcome(Value):
 
     @property
     def rated(self) -> set[str]:
-        """T3: those who were there from the start."""
-        return {player for seat, player in enumerate(self.players) if seat not in self.latecomers}
+        """T3: those who were there from the start. H6: nobody in a team."""
+        punctual = {player for seat, player in enumerate(self.players) if seat not in self.latecomers}
+        return set() if self.is_team else punctual
 
-    def tallies(self) -> Iterator[tuple[TallyKey, Tally]]:
-        keys, finishes = self.keys, self.finishes
-        yield TallyKey(ROOM, "scopes", EVERYBODY, keys[0]), Tally(1, self.rounds)
-        for key in keys:
-            for per, period in self.periods.items():
-                yield TallyKey(key, per, EVERYBODY, period), Tally(1)
-            for topic in (games_in(), *map(games_in, self.periods.values())):
-                for player, finish in finishes.items():
-                    yield TallyKey(key, topic, player, ""), Tally(1, finish.won)
-            for player, other in permutations(finishes, 2):
+    def tallies(self) -> Tallied:
+        if not self.is_counted:
+            return
+        yield TallyKey(ROOM, "scopes", EVERYBODY, key_of(self.scope)), Tally(1, self.rounds)
+        for scope in self.scopes:
+            yield from self._of_results(key_of(scope))
+            if scope.game:
+                yield from self._of_moves(key_of(scope))
+        yield from self._of_the_year(key_of(every_preset(self.scope.simulated)))
+        yield from self._of_each_player(key_of(every_preset(self.scope.simulated, self.scope.game)))
+
+    def _of_results(self, key: str) -> Tallied:
+        finishes, periods = self.finishes, periods_of(self.local_start)
+        for per, period in periods.items():
+            yield TallyKey(key, per, EVERYBODY, period), Tally(1)
+            if self.seconds is not None:
+                yield TallyKey(key, f"time by {per}", EVERYBODY, period), Tally(1, self.seconds)
+        for topic in (games_in(), *map(games_in, periods.values())):
+            for player, finish in finishes.items():
+                yield TallyKey(key, topic, player, ""), Tally(1, finish.won)
+        for player, other in permutations(finishes, 2):
+            if self.is_team:
+                yield TallyKey(key, "teams", player, other), Tally(1, finishes[player].won)
+            else:
                 yield TallyKey(key, "meetings", player, other), Tally(1, finishes[player] > finishes[other])
+
+    def _of_moves(self, key: str) -> Tallied:
         for topic, seat, detail, tally in self.marks:
-            yield TallyKey(keys[0], topic, EVERYBODY if seat is None else self.players[seat], detail), tally
+            yield TallyKey(key, topic, EVERYBODY if seat is None else self.players[seat], detail), tally
+        if self.seconds is not None and self.rounds:
+            yield TallyKey(key, "timed rounds", EVERYBODY, ""), Tally(self.rounds, self.seconds)
 
+    def _of_the_year(self, key: str) -> Tallied:
+        """A year is that of the evening, so New Year's Eve is not cut in two."""
+        evening, year = self.evening.isoformat(), self.evening.year
+        yield TallyKey(key, "games by year", EVERYBODY, f"{year} {self.scope.game}"), Tally(1, self.rounds)
+        for player, finish in self.finishes.items():
+            yield TallyKey(key, games_in(f"the evenings of {year}"), player, ""), Tally(1, finish.won)
+            yield TallyKey(key, "own evenings", player, evening), Tally(1, finish.won)
+            if self.seconds is not None:
+                yield TallyKey(key, "own time", player, str(year)), Tally(1, self.seconds)
+        if not self.is_stopped:
+            yield TallyKey(key, "cups", EVERYBODY, evening), Tally(1)
+            for player, points in self._cup_points().items():
+                yield TallyKey(key, f"cup {evening}", player, ""), Tally(1, points)
 
-def games_in(period: str = "all") -> str:
-    """The topic of each player's games and wins."""
-    return f"games in {period}"
+    def _cup_points(self) -> dict[str, int]:
+        finishes = self.finishes
+        second = (
+            None if self.is_team else max((each for each in finishes.values() if not each.won), default=None)
+        )
+        return {
+            player: CUP_WIN if finish.won else CUP_SECOND if finish == second else CUP_PLAYED
+            for player, finish in finishes.items()
+        }
+
+    def _of_each_player(self, key: str) -> Tallied:
+        """Each detail begins with its date, so that one year's lie together."""
+        evening = self.evening.isoformat()
+        for topic, seat, detail, by_month, tally in self.own_marks:
+            period = evening[:7] if by_month else evening[:4]
+            yield TallyKey(key, f"own {topic}", self.players[seat], f"{period} {detail}"), tally
+        when = self.local_start.isoformat(timespec="seconds")
+        for name, seat in self.firsts:
+            yield TallyKey(key, f"first {name}", self.players[seat], f"{when} {self.id}"), Tally(1)
 
 
 def outcome_of(
     game: GameView,
     place: int,
     local_start: datetime,
-    ending: Ending,
+    ended: GameEnded,
     played: PlayedGame[Any],
     sheet: Sequence[SheetRow],
+    *,
+    counts: bool,
 ) -> GameOutcome:
-    setup, scoring = played.setup, scoring_of(played.setup.game)
+    setup, scoring, ending = played.setup, scoring_of(played.setup.game), ended.ending
     players = [player.id for player in setup.players]  # nobody is merged while they play
     bots = {seat for seat, player in enumerate(players) if player in unlisted_bots(setup.simulated)}
-    feats = (*_general_feats(game, ending.winners, sheet), *(scoring.feats(played) if sheet else ()))
-    preset = preset_of(cast(list[str], setup.options.get("house_rules", [])), ending.how)
+    house_rules = cast(list[str], setup.options.get("house_rules", []))
+    is_team = TOGETHER in house_rules
+    feats = [*(() if is_team else _general_feats(game, ending.winners, sheet))]
+    feats += scoring.feats(played) if sheet else ()
+    firsts = {*product(["game"], range(len(players))), *product(["win"], ending.winners)}
+    firsts.update(scoring.firsts(played))
     return GameOutcome(
         id=game.id,
         place=place,
-        scope=Scope(game=setup.game, preset=preset, simulated=setup.simulated),
-        periods=periods_of(local_start),
+        scope=Scope(game=setup.game, preset=preset_of(house_rules, ending.how), simulated=setup.simulated),
+        local_start=local_start,
         players=players,
         scores=game.scores,
         winners=ending.winners,
-        rounds=len(sheet),
-        marks=_added_up(mark for mark in scoring.marks(played) if mark.seat not in bots),
-        feats=_best_by_seat(feat for feat in feats if feat.seat not in bots),
         latecomers=tuple(game.joined),
+        is_team=is_team,
+        is_empty=not sheet and ending.how != "won",  # a logged game has no rounds either
+        counts=counts,
+        rounds=len(sheet),
+        seconds=ended.duration_seconds,
+        marks=_added_up(mark for mark in scoring.marks(played) if mark.seat not in bots),
+        own_marks=_own_added_up(mark for mark in scoring.own_marks(played) if mark.seat not in bots),
+        feats=_best_by_seat(feat for feat in feats if feat.seat not in bots),
+        firsts=sorted((name, seat) for name, seat in firsts if seat not in bots),
     )
 
 
@@ -153,10 +224,17 @@ def _added_up(marks: Iterable[TallyMark]) -> list[SeatTally]:
     return [SeatTally(*key, Tally(len(each), sum(each))) for key, each in amounts.items()]
 
 
+def _own_added_up(marks: Iterable[OwnMark]) -> list[OwnTally]:
+    amounts: defaultdict[tuple[str, int, str, bool], list[int]] = defaultdict(list)
+    for mark in marks:
+        amounts[mark.topic, mark.seat, mark.detail, mark.by_month].append(mark.amount)
+    return [OwnTally(*key, Tally(len(each), sum(each))) for key, each in amounts.items()]
+
+
 def _best_by_seat(feats: Iterable[Feat]) -> list[RankedFeat]:
     ranks: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
     for feat in feats:
-        ranks[feat.name, feat.seat].append(feat.value if feat.lowest_wins else -feat.value)
+        ranks[feat.name, feat.seat].append(feat.rank)
     return [RankedFeat(*key, min(each)) for key, each in ranks.items()]
 
 

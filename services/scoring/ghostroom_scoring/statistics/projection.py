@@ -14,13 +14,14 @@ from sqlalchemy.dialects.sqlite import insert
 from ghostroom_scoring.schema import feats, forgotten, outcomes, seats
 from ghostroom_scoring.schema import standings as stored_standings
 from ghostroom_scoring.statistics import standings, tallies
-from ghostroom_scoring.statistics.outcome import GameOutcome, key_of, periods_of
+from ghostroom_scoring.statistics.outcome import GameOutcome
+from ghostroom_scoring.statistics.scopes import key_of
 from ghostroom_shared.storage.database import parsing
 
 _reached = select(func.coalesce(func.max(stored_standings.c.place), 0)).scalar_subquery()
 WAITING = (
     select(outcomes.c.outcome)
-    .where(outcomes.c.place > _reached)
+    .where(outcomes.c.place > _reached, outcomes.c.counts)
     .order_by(outcomes.c.place)
     .limit(bindparam("limit"))
 )
@@ -40,18 +41,24 @@ def add_game(connection: Connection, outcome: GameOutcome) -> None:
 
 
 def remove_game(connection: Connection, game: str) -> None:
-    if outcome := _stored_outcome(connection, game):
+    if outcome := stored_outcome(connection, game):
         _replace(connection, [outcome], [])
         standings.rewind(connection, outcome.place)
 
 
 def redate(connection: Connection, game: str, local_start: datetime, place: int | None) -> None:
     """With no `place`, it stays where it is."""
-    if outcome := _stored_outcome(connection, game):
-        redated = outcome.but(periods=periods_of(local_start), place=place or outcome.place)
+    if outcome := stored_outcome(connection, game):
+        redated = outcome.but(local_start=local_start, place=place or outcome.place)
         _replace(connection, [outcome], [redated])
         if place:
             standings.rewind(connection, min(place, outcome.place))
+
+
+def count_game(connection: Connection, game: str, counts: bool) -> None:
+    if outcome := stored_outcome(connection, game):
+        _replace(connection, [outcome], [outcome.but(counts=counts)])
+        standings.rewind(connection, outcome.place)
 
 
 def reopen_games_of(connection: Connection, player: str) -> None:
@@ -81,7 +88,7 @@ def catch_up(connection: Connection, games: int) -> bool:
     return len(counted) < games
 
 
-def _stored_outcome(connection: Connection, game: str) -> GameOutcome | None:
+def stored_outcome(connection: Connection, game: str) -> GameOutcome | None:
     stored = connection.scalar(select(outcomes.c.outcome).where(outcomes.c.game == game))
     with parsing(connection):
         return None if stored is None else GameOutcome.model_validate_json(stored)
@@ -97,19 +104,37 @@ def _replace(connection: Connection, old: Sequence[GameOutcome], new: Sequence[G
         for table in (feats, outcomes):
             connection.execute(delete(table).where(table.c.place.in_([each.place for each in old])))
     if new:
-        rows = [{"place": each.place, "game": each.id, "outcome": each.model_dump_json()} for each in new]
+        rows = [
+            {
+                "place": each.place,
+                "game": each.id,
+                "outcome": each.model_dump_json(),
+                "counts": each.is_counted,
+            }
+            for each in new
+        ]
         connection.execute(ADD_OUTCOME, rows)
-        _add_feats(connection, new)
+        _add_feats(connection, [each for each in new if each.is_counted])
 
 
 def _add_feats(connection: Connection, new: Sequence[GameOutcome]) -> None:
     players = {player for each in new for player in each.players}
     players -= set(connection.scalars(FORGOTTEN, {"players": list(players)}))
     rows = [
-        dict(feat._asdict(), place=each.place, scope=key_of(each.scope), player=player)
-        for each in new
+        dict(feat._asdict(), **about, player=player)
+        for each, about in zip(new, map(_about, new), strict=True)
         for feat in each.feats
         if (player := each.players[feat.seat]) in players
     ]
     if rows:
         connection.execute(ADD_FEAT, rows)
+
+
+def _about(outcome: GameOutcome) -> dict[str, object]:
+    key = key_of(outcome.scope.but(preset="all"))
+    return {
+        "place": outcome.place,
+        "scope": key,
+        "preset": outcome.scope.preset,
+        "year": outcome.evening.year,
+    }

@@ -1,14 +1,15 @@
 """Ratings and streaks. They depend on every earlier game, so they are stored as they stood after each."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from openskill.models import PlackettLuce
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from ghostroom_scoring.schema import standings
-from ghostroom_scoring.statistics.outcome import Finish, GameOutcome
-from ghostroom_shared.contracts.statistics import FIRST_RATING
+from ghostroom_scoring.statistics.outcome import GameOutcome
+from ghostroom_scoring.statistics.scopes import key_of
+from ghostroom_shared.contracts.statistics import FIRST_RATING, Scope
 
 # Spelled out, so that a new default in the library cannot change anybody's rating.
 MODEL = PlackettLuce(mu=25, sigma=25 / 3, beta=25 / 6, kappa=0.0001, tau=25 / 300)
@@ -19,6 +20,7 @@ class Standing(NamedTuple):
     sigma: float = MODEL.sigma
     streak: int = 0
     longest_streak: int = 0
+    since_win: int = 0
 
     @property
     def rating(self) -> int:
@@ -35,9 +37,12 @@ LATEST = (
 )
 
 
-def after(
-    before: Mapping[str, Standing], finishes: Mapping[str, Finish], rated: Collection[str]
-) -> dict[str, Standing]:
+def after(before: Mapping[str, Standing], outcome: GameOutcome, scope: Scope) -> dict[str, Standing]:
+    """Among all presets nobody is rated, and stopped games and those of a team leave streaks alone."""
+    finishes, is_mixed = outcome.finishes, scope.preset == "all"
+    if is_mixed and (outcome.is_stopped or outcome.is_team):
+        return {}
+    rated = set() if is_mixed else outcome.rated
     teams = {player: [MODEL.rating(before[player].mu, before[player].sigma)] for player in finishes}
     rivals = {player: finish for player, finish in finishes.items() if player in rated}
     if len(rivals) > 1:  # merging can leave somebody who has played only themselves
@@ -45,9 +50,10 @@ def after(
         teams |= zip(rivals, MODEL.rate([teams[player] for player in rivals], ranks=ranks), strict=True)
     now = {}
     for player, finish in finishes.items():
-        (skill,) = teams[player]
-        streak = before[player].streak + 1 if finish.won else 0
-        now[player] = Standing(skill.mu, skill.sigma, streak, max(streak, before[player].longest_streak))
+        (skill,), (_, _, streak, longest, since_win) = teams[player], before[player]
+        streak = streak + 1 if finish.won else 0
+        since_win = 0 if finish.won else since_win + 1
+        now[player] = Standing(skill.mu, skill.sigma, streak, max(streak, longest), since_win)
     return now
 
 
@@ -62,12 +68,13 @@ def append(connection: Connection, outcomes: Iterable[GameOutcome]) -> None:
     rows = []
     for outcome in outcomes:
         finishes = outcome.finishes
-        for scope in outcome.keys:
-            ladder = known.setdefault(scope, {})
+        for scope in outcome.scopes:
+            key = key_of(scope)
+            ladder = known.setdefault(key, {})
             for player in finishes.keys() - ladder.keys():
-                (ladder[player],) = latest(connection, scope, player, 1) or [Standing()]
-            ladder |= after(ladder, finishes, outcome.rated)
-            about = {"place": outcome.place, "scope": scope}
+                (ladder[player],) = latest(connection, key, player, 1) or [Standing()]
+            ladder |= after(ladder, outcome, scope)
+            about = {"place": outcome.place, "scope": key}
             rows += [dict(about, player=player, **ladder[player]._asdict()) for player in finishes]
     connection.execute(ADD, rows)
 

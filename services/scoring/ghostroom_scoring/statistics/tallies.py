@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Executable, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Executable, bindparam, func, select
 
 from ghostroom_scoring.schema import tallies
 
 EVERYBODY = ""
+LAST = "~"  # sorts after every character of a detail
 
 
 class Tally(NamedTuple):
@@ -20,6 +21,10 @@ class Tally(NamedTuple):
     @property
     def mean(self) -> float:
         return self.total / self.times
+
+
+def summed(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*tallies, strict=True)))
 
 
 class TallyKey(NamedTuple):
@@ -41,6 +46,17 @@ IN_TOPIC = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c
 )
 OF_PLAYERS = IN_TOPIC.where(tallies.c.player.in_(bindparam("players")))
 AMONG_PLAYERS = OF_PLAYERS.where(tallies.c.detail.in_(bindparam("players")))
+OF_ONE = IN_TOPIC.where(tallies.c.player == bindparam("player"))
+BETWEEN = OF_ONE.where(tallies.c.detail >= bindparam("low"), tallies.c.detail < bindparam("high")).order_by(
+    tallies.c.detail
+)
+EARLIEST = BETWEEN.with_only_columns(tallies.c.detail).limit(1)
+_year = func.substr(tallies.c.detail, 1, 4).label("year")
+BY_YEAR = (
+    OF_ONE.with_only_columns(_year, func.count(), func.sum(tallies.c.times), func.sum(tallies.c.total))
+    .group_by(_year)
+    .order_by(_year)
+)
 
 
 def change(
@@ -60,7 +76,7 @@ def change(
 
 
 class Tallies:
-    """Those of one scope. Every question names its players or has a limit, so none grows with the history."""
+    """Those of one scope. Every question names its players or has a limit, and none reads a game."""
 
     def __init__(self, connection: Connection, scope: str, players: Sequence[str] = ()) -> None:
         self._connection = connection
@@ -76,9 +92,34 @@ class Tallies:
         return self._by_player(AMONG_PLAYERS, topic)
 
     def commonest(self, topic: str, limit: int) -> dict[str, Tally]:
-        """By detail, for a topic that is not personal."""
-        order = [tallies.c.times.desc(), tallies.c.player, tallies.c.detail]
-        return {detail: tally for _, detail, tally in self.first(topic, limit, [], order)}
+        """By detail, for everybody together."""
+        found = self.first(
+            topic, limit, [tallies.c.player == EVERYBODY], [tallies.c.times.desc(), tallies.c.detail]
+        )
+        return {detail: tally for _, detail, tally in found}
+
+    def habits(self, topic: str, at_least: int, limit: int) -> list[tuple[str, str, Tally]]:
+        """The players and details whose amount was 1 that often, and more often than not. Commonest first."""
+        times, total = tallies.c.times, tallies.c.total
+        wanted = [tallies.c.player.in_(self._players), total >= at_least, 2 * total > times]
+        return self.first(topic, limit, wanted, [total.desc(), tallies.c.player, tallies.c.detail])
+
+    def dated(self, topic: str, player: str = EVERYBODY, prefix: str = "") -> defaultdict[str, Tally]:
+        """By detail, sorted, of those details that begin so."""
+        rows = self._ask(BETWEEN, topic, player=player, low=prefix, high=prefix + LAST)
+        return defaultdict(Tally, {detail: Tally(times, total) for _, detail, times, total in rows})
+
+    def earliest(self, topic: str, player: str, low: str = "", high: str = LAST) -> str | None:
+        """The first detail within those bounds."""
+        return next(
+            (row.detail for row in self._ask(EARLIEST, topic, player=player, low=low, high=high)), None
+        )
+
+    def by_year(self, topic: str, player: str = EVERYBODY) -> dict[int, tuple[int, Tally]]:
+        """For a topic whose details are dates: their number, and their sum. Oldest first."""
+        return {
+            int(year): (rows, Tally(*sums)) for year, rows, *sums in self._ask(BY_YEAR, topic, player=player)
+        }
 
     def latest(self, topic: str, limit: int, until: str | None = None) -> dict[str, Tally]:
         """For a topic whose details are dates. Oldest first."""
@@ -95,11 +136,36 @@ class Tallies:
     ) -> list[tuple[str, str, Tally]]:
         """Players and details, with their tallies."""
         query = IN_TOPIC.where(*wanted).order_by(*order).limit(limit)
-        rows = self._connection.execute(query, {"scope": self._scope, "topic": topic})
-        return [(player, detail, Tally(times, total)) for player, detail, times, total in rows]
+        return [
+            (player, detail, Tally(times, total)) for player, detail, times, total in self._ask(query, topic)
+        ]
 
     def _by_player(self, query: Executable, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
-        wanted = {"scope": self._scope, "topic": topic, "players": [EVERYBODY, *self._players]}
-        rows = self._connection.execute(query, wanted).all()
+        rows = self._ask(query, topic, players=[EVERYBODY, *self._players])
         found = {(player or None, detail): Tally(times, total) for player, detail, times, total in rows}
         return defaultdict(Tally, found)
+
+    def _ask(self, query: Executable, topic: str, **wanted: object) -> Sequence[Any]:
+        return self._connection.execute(query, {"scope": self._scope, "topic": topic, **wanted}).all()
+
+
+class OwnTallies(NamedTuple):
+    """What one player's own marks add up to, in one year or in all."""
+
+    sums: Tallies
+    player: str
+    year: str  # empty for all
+
+    def of(self, topic: str) -> defaultdict[str, Tally]:
+        """By detail."""
+        return defaultdict(
+            Tally, {detail: summed(each.values()) for detail, each in self.by_month(topic).items()}
+        )
+
+    def by_month(self, topic: str) -> defaultdict[str, dict[str, Tally]]:
+        """By detail, and then by month, or by year for marks that are not kept by month."""
+        found: defaultdict[str, dict[str, Tally]] = defaultdict(dict)
+        for dated, tally in self.sums.dated(f"own {topic}", self.player, self.year).items():
+            period, _, detail = dated.partition(" ")
+            found[detail][period] = tally
+        return found

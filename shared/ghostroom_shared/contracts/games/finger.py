@@ -109,6 +109,13 @@ class AvoidedCard(Value):
     refused: Count
 
 
+class UnwantedCard(Value):
+    player: Id
+    card: Id
+    dealt: Count
+    avoided: Count = Field(description="Swapped or refused.")
+
+
 class Picks(Value):
     picked: Count
     expected: float
@@ -127,6 +134,7 @@ class FingerStatistics(Value):
     tasks: tuple[Tasks, ...]
     jokers: tuple[Jokers, ...]
     cards: tuple[AvoidedCard, ...]
+    unwanted: tuple[UnwantedCard, ...]
     picks_by_seat: tuple[SeatPicks, ...]
     picks_by_player: tuple[PlayerPicks, ...]
 

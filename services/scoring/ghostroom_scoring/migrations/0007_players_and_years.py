@@ -1,0 +1,22 @@
+"""Only the log has what the figures of players, years and all presets need, so scoring reads it again."""
+
+import sqlalchemy as sql
+from alembic import op
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    op.execute("UPDATE cursor SET position = 0")
+    for table in ("feats", "standings", "tallies", "outcomes", "forgotten", "rounds", "seats", "games"):
+        op.execute(f"DELETE FROM {table}")
+    for table in ("games", "outcomes"):
+        op.add_column(table, sql.Column("counts", sql.Boolean, nullable=False, server_default=sql.true()))
+    op.add_column("standings", sql.Column("since_win", sql.Integer, nullable=False, server_default="0"))
+    op.add_column("feats", sql.Column("preset", sql.String, nullable=False, server_default=""))
+    op.add_column("feats", sql.Column("year", sql.Integer, nullable=False, server_default="0"))
+    ranking = ["scope", "name", "rank", "place", "seat", "preset", "year"]
+    for index, columns in ("feats_by_rank", ranking), ("feats_by_player", ["player", *ranking]):
+        op.drop_index(index)
+        op.create_index(index, "feats", columns)
