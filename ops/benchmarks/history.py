@@ -3,10 +3,11 @@
 import asyncio
 import json
 import math
+import re
 import shutil
 import sys
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -31,11 +32,15 @@ from ghostroom_shared.runtime.network import LOOPBACK
 
 GAMES_A_YEAR = 500
 YEARS = (2, 20)
-REQUESTS = 60  # of each page, in each room
+REQUESTS = 60  # of each page that may decide a figure, in each room
+TRIALS = 5  # of every page, to find those
+CONTENDERS = 8  # for each figure
 SEED = 1
 SHOWN = 12
 MAX_KB_PER_GAME = 40
-NO_CONTENT = ("still being added up", "Nothing to count yet", "will be kept here", "no older games")
+NO_CONTENT = ("still being added up", "Nothing to count yet", "will be kept here", "no older games", "still blank")
+# None of these may be slower than the slowest of the other pages, which the room had before them.
+NEWER = re.compile(r"/admin/statistics/(players|years|evenings|calendar|head-to-head)|.*/bgstats")
 # A redirect, the question that idle.js asks, and the preview of an upload.
 UNLINKED = ("/admin", "/admin/access/unlocked", "/admin/cards/import/an-upload")
 
@@ -56,7 +61,7 @@ class AdminClient:
         self._headers = {"Authorization": f"Bearer {json.load(self._connection.getresponse())['token']}"}
 
     def read(self, address: str) -> str:
-        """Nothing, if it is a download. Whatever else is not a finished page ends the benchmark."""
+        """Nothing, for a download or a picture. Anything else but a finished page ends the benchmark."""
         self._connection.request("GET", address, headers=self._headers)
         response = self._connection.getresponse()
         body = response.read()
@@ -64,6 +69,8 @@ class AdminClient:
             raise Problem(f"{address} answered {response.status}.")
         if response.getheader("Content-Disposition", "").startswith("attachment"):
             self.downloads.add(address)
+            return ""
+        if response.getheader("Content-Type") == "image/png":
             return ""
         if "<h1" not in (page := body.decode()) or any(excuse in page for excuse in NO_CONTENT):
             raise Problem(f"{address} answered without its content.")
@@ -76,9 +83,8 @@ class AdminClient:
 
 
 class Timing(NamedTuple):
-    """95th percentiles."""
-
     page: str
+    is_newer: bool
     short_ms: float
     long_ms: float
 
@@ -105,15 +111,19 @@ async def measure(
         shutil.copytree(kept, folders[1] / kept.name)
         print("Timing the pages…", file=sys.stderr)
         async with _open(folders[0]) as short, _open(folders[1]) as long:
-            timings = await asyncio.to_thread(_time_every_page, (short, long), year, years, requests)
+            pages, timings = await asyncio.to_thread(_time_every_page, (short, long), year, years, requests)
 
     disk = kb_per_game(games_a_year)
     timings.sort(key=lambda timing: -timing.long_ms)
     slowest, steepest = timings[0], max(timings, key=lambda timing: timing.growth)
+    older, newer = (next(each for each in timings if each.is_newer == kind) for kind in (False, True))
     table = [
-        (f"p95 of {len(timings)} pages, the slowest first", f"{few:,} → {many:,} games"),
+        (f"p95 of the slowest of {pages} pages", f"{few:,} → {many:,} games"),
         *((timing.page, str(timing)) for timing in timings[:SHOWN]),
         (f"Grew most: {steepest.page}", str(steepest)),
+        (f"Slowest of the older pages: {older.page}", str(older)),
+        (f"Slowest of the newer pages: {newer.page}", str(newer)),
+        ("The newer against the older (target: at most 1)", f"{newer.long_ms / older.long_ms:.2f} times"),
         (f"Disk for a game, over {games_a_year} whole ones", f"{sum(disk.values()):.1f} KB"),
         *((f"  {file}", f"{kb:.1f} KB") for file, kb in disk.items()),
     ]
@@ -123,10 +133,12 @@ async def measure(
         "growth": round(slowest.growth, 2),
         "worst_growth": round(steepest.growth, 2),
         "games_compared_with": few,
-        "pages": len(timings),
+        "pages": pages,
+        "newer_against_older": round(newer.long_ms / older.long_ms, 2),
         "kb_per_game": round(sum(disk.values()), 1),
     }
-    return Findings(table, figures, passed=figures["kb_per_game"] <= MAX_KB_PER_GAME)
+    passed = figures["kb_per_game"] <= MAX_KB_PER_GAME and figures["newer_against_older"] <= 1
+    return Findings(table, figures, passed)
 
 
 def kb_per_game(games: int) -> dict[str, float]:
@@ -157,7 +169,8 @@ async def _open(data_dir: Path) -> AsyncIterator[AdminClient]:
 
 def _time_every_page(
     parents: Sequence[AdminClient], year: Year, years: tuple[int, int], requests: int
-) -> list[Timing]:
+) -> tuple[int, list[Timing]]:
+    """How many there are, and the 95th percentiles of those that were slowest or grew most in a trial."""
     short, long = parents
     short.show_pin()
     found = explore(short.read, ["/admin/history"], year.roles(years[0]))
@@ -172,12 +185,28 @@ def _time_every_page(
     for _, address in pages.values():  # exploring has compiled only the other room's templates
         long.read(address)
     short.close()  # the room hangs up on an idle connection; the next request opens another
+    trial = _time(parents, pages, min(TRIALS, requests), rank=50)
+    slowest_first = sorted(trial, key=lambda timing: -timing.long_ms)
+    contenders = [
+        *[timing for timing in slowest_first if timing.is_newer][:CONTENDERS],
+        *[timing for timing in slowest_first if not timing.is_newer][:CONTENDERS],
+        *sorted(trial, key=lambda timing: -timing.growth)[:CONTENDERS],
+    ]
+    return len(pages), _time(parents, {each.page: pages[each.page] for each in contenders}, requests, rank=95)
+
+
+def _time(
+    parents: Sequence[AdminClient], pages: Mapping[str, tuple[str, str]], requests: int, rank: int
+) -> list[Timing]:
     times: dict[str, list[list[float]]] = {page: [[], []] for page in pages}
     for turn in range(requests):
         for page, addresses in pages.items():
             for room in (turn % 2, 1 - turn % 2):
                 times[page][room].append(parents[room].milliseconds(addresses[room]))
-    return [Timing(page, *(percentile(each, 95) for each in both)) for page, both in times.items()]
+    return [
+        Timing(page, bool(NEWER.match(pages[page][0])), *(percentile(each, rank) for each in both))
+        for page, both in times.items()
+    ]
 
 
 def _hardest_pages(year: Year, years: int) -> dict[str, str]:
@@ -185,6 +214,7 @@ def _hardest_pages(year: Year, years: int) -> dict[str, str]:
     keenest, second, *_, rarest = year.regulars
     guest = id_in_year(year.guests[0], years - 1)
     longest = id_in_year(max(year.games, key=lambda game: game.rounds).id, years - 1)
+    fullest = id_in_year(max(year.games, key=lambda game: game.seats).id, years - 1)
     first_day = (year.games[0].moves[0].entry.at - (years - 1) * YEAR).date()
     return {
         "the history's last page": f"/admin/history?page={math.ceil(years * len(year.games) / GAMES_A_PAGE)}",
@@ -197,6 +227,11 @@ def _hardest_pages(year: Year, years: int) -> dict[str, str]:
         "the end of its replay": f"/admin/history/{longest}/replay?round=999&step=-1",
         "the keenest player's statistics": f"/admin/statistics?player={keenest}",
         "the first guest's statistics": f"/admin/statistics?player={guest}",
+        "the keenest player's own page": f"/admin/statistics/players/{keenest}",
+        "a whole year's book": f"/admin/statistics/years/{first_day.year + 1}",
+        "the first year's book": f"/admin/statistics/years/{first_day.year}",
+        "the first evening's podium": f"/admin/statistics/evenings/{first_day}/podium",
+        "the fullest table's QR code": f"/admin/history/{fullest}/bgstats.png",
         "merging two guests": f"/admin/players/{guest}/merge?into={id_in_year(year.guests[-1], 0)}",
         "not merging the two keenest": f"/admin/players/{keenest}/merge?into={second}",
     }

@@ -32,6 +32,7 @@ YEAR = timedelta(weeks=53)  # so that a Saturday stays one, and no two years ove
 class AbridgedGame(NamedTuple):
     id: str
     name: str
+    seats: int
     rounds: int
     moves: list[LoggedMove]
 
@@ -100,10 +101,10 @@ def games_in(data_dir: Path) -> int:
 
 
 def _abridged(moves: list[LoggedMove]) -> AbridgedGame:
-    opening, last = getattr(moves[0].command, "action", None), moves[-1].entry.game
-    assert isinstance(opening, OpenTable)
+    facts, last = (fact for move in moves for fact in move.entry.facts), moves[-1].entry.game
+    setup = next(fact.setup for fact in facts if isinstance(fact, GameStarted))
     assert last is not None
-    return AbridgedGame(last.id, opening.setup.game, last.rounds, list(filter(_matters, moves)))
+    return AbridgedGame(last.id, setup.game, len(last.scores), last.rounds, list(filter(_matters, moves)))
 
 
 def _matters(move: LoggedMove) -> bool:

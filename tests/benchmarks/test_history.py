@@ -19,6 +19,9 @@ def test_every_admin_page_is_found_and_answers_in_both_rooms():
     assert findings.figures["pages"] > 50
     assert 0 < findings.figures["growth"] <= findings.figures["worst_growth"]
     assert f"→ {findings.figures['slowest_page_p95_ms']:5.1f} ms" in findings.table[1][1]
+    older, newer = (row for row in findings.table if row[0].startswith("Slowest of the"))
+    older_ms, newer_ms = (float(times.split()[2]) for _, times in (older, newer))
+    assert findings.figures["newer_against_older"] == pytest.approx(newer_ms / older_ms, rel=0.05)
 
 
 @pytest.mark.slow

@@ -1,0 +1,81 @@
+"""The pages about the children: each player's own, the year book, and an evening's podium.
+
+What a game has to say there is in its `player.html`. Each child is shown by themselves, never beside another.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from ghostroom_dashboard.history.feature import pictures_of
+from ghostroom_dashboard.history.filters import Day
+from ghostroom_dashboard.players import ages
+from ghostroom_dashboard.players.profiles import Profiles
+from ghostroom_dashboard.statistics.routes import Client, Person
+from ghostroom_dashboard.web.context import Context
+from ghostroom_shared.contracts.chronicle import PlayerSelection, YearNumber, YearSelection
+from ghostroom_shared.contracts.values import MAX_SEATS, Id
+
+router = APIRouter(prefix="/statistics")
+
+
+class PlayerQuery(PlayerSelection):
+    show: str = ""  # chooses among a game's charts, in that game's own terms
+
+
+@router.get("/players/{player}")
+async def a_players_page(
+    context: Context, statistics: Client, player: Id, wanted: Annotated[PlayerQuery, Query()]
+) -> Response:
+    selection = PlayerSelection(year=wanted.year, simulated=wanted.simulated)
+    figures = await statistics.player(player, selection, context.language)
+    person = _people(statistics.profiles.labels([player]), statistics.profiles)[player]
+    return context.page("statistics/player", figures=figures, person=person, show=wanted.show)
+
+
+@router.get("/years")
+@router.get("/years/{year}")
+async def year_book(
+    context: Context, statistics: Client, year: YearNumber | None = None, simulated: bool | None = None
+) -> Response:
+    found = await statistics.year(YearSelection(year=year, simulated=simulated))
+    profiles, selection = statistics.profiles, PlayerSelection(year=found.year, simulated=found.simulated)
+    present = {each.player: found.names[each.player] for each in found.players if each.player in profiles}
+    in_order_of_coming = sorted(present, key=lambda player: profiles.profile(player).number)
+    children = (player for player in in_order_of_coming if _was_a_child(profiles, player, found.year))
+    games_by_month: Counter[int] = Counter()
+    for evening in found.evenings:
+        games_by_month[evening.date.month] += evening.games
+    return context.page(
+        "statistics/year_book",
+        year=found,
+        games_by_month=[games_by_month[month] for month in range(1, 13)],
+        people=_people({player: present[player] for player in in_order_of_coming}, profiles),
+        children=await asyncio.gather(
+            *(statistics.player(child, selection, context.language) for child in children)
+        ),
+    )
+
+
+@router.get("/evenings/{evening}/podium")
+async def podium(context: Context, statistics: Client, evening: Day, simulated: bool = False) -> Response:
+    cup = await statistics.cup(evening, simulated)
+    people = _people(cup.names, statistics.profiles)
+    return context.page("statistics/podium", cup=cup, people=people, simulated=simulated)
+
+
+def _was_a_child(profiles: Profiles, player: str, year: int) -> bool:
+    """A regular with no age may be one."""
+    profile = profiles.profile(player)
+    return not profile.guest and (profile.birth_year is None or year - profile.birth_year < ages.GROWN_UP)
+
+
+def _people(names: Mapping[str, str], profiles: Profiles) -> dict[str, Person]:
+    avatars = pictures_of(list(names), profiles)
+    return {
+        player: Person(name, avatars[player], profiles.profile(player).number % MAX_SEATS)
+        for player, name in names.items()
+    }
