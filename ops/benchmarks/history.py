@@ -38,7 +38,13 @@ CONTENDERS = 8  # for each figure
 SEED = 1
 SHOWN = 12
 MAX_KB_PER_GAME = 40
-NO_CONTENT = ("still being added up", "Nothing to count yet", "will be kept here", "no older games", "still blank")
+NO_CONTENT = (
+    "still being added up",
+    "Nothing to count yet",
+    "will be kept here",
+    "no older games",
+    "still blank",
+)
 # None of these may be slower than the slowest of the other pages, which the room had before them.
 NEWER = re.compile(r"/admin/statistics/(players|years|evenings|calendar|head-to-head)|.*/bgstats")
 # A redirect, the question that idle.js asks, and the preview of an upload.

@@ -21,7 +21,6 @@ from ghostroom_ops.data.following import replay_log
 from ghostroom_ops.demo.family import add_family_cards
 from ghostroom_ops.demo.history import create_room, made_up_games
 from ghostroom_rules.admin import LoggedMove
-from ghostroom_shared.contracts.commands import OpenTable
 from ghostroom_shared.contracts.facts import Fact, GameStarted, PlayerJoined
 from ghostroom_shared.contracts.library import LibraryCard, Search
 from ghostroom_shared.contracts.values import FOLLOWERS

@@ -168,12 +168,13 @@ def parents_pages() -> APIRouter:
     from ghostroom_dashboard.players import routes as players
     from ghostroom_dashboard.printing import routes as printing
     from ghostroom_dashboard.setup import routes as setup
+    from ghostroom_dashboard.statistics import children
     from ghostroom_dashboard.statistics import routes as statistics
     from ghostroom_dashboard.system import routes as system
 
     router = APIRouter()
     router.include_router(setup.router)
-    for feature in (history, statistics, players, cards, printing):
+    for feature in (history, children, statistics, players, cards, printing):
         router.include_router(feature.router, prefix="/admin", dependencies=[CAUGHT_UP])
     for feature in (access, devices, system):  # which must open even if the history cannot be written
         router.include_router(feature.router, prefix="/admin")

@@ -4,8 +4,8 @@ const STEP = 0.95;
 const SMALLEST_PT = 3;
 
 const options = document.getElementById("print-options");
-options.addEventListener("change", () => options.submit());
-document.getElementById("print").addEventListener("click", () => print());
+options?.addEventListener("change", () => options.submit());
+document.getElementById("print")?.addEventListener("click", () => print());
 
 function overflows(card) {
   const room = card.clientHeight - Number.parseFloat(getComputedStyle(card).paddingBottom);
