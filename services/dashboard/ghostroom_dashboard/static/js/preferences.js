@@ -1,4 +1,5 @@
-// What each screen decides for itself. A switch is a checkbox with data-preference.
+// What each screen decides for itself. A switch is a checkbox with data-preference,
+// and a volume is a meter with data-volume between two buttons with data-step.
 
 export const LOUDEST = 5; // a volume is a whole number from 1
 
@@ -12,6 +13,7 @@ const defaults = {
   voice_volume: LOUDEST - 1,
   narrator: true,
   captions: false,
+  fullscreen: false,
   calm: lessMotion.matches,
 };
 const KEY = "ghostroom-preferences";
@@ -34,7 +36,11 @@ export function showPreferences() {
     document.documentElement.classList.toggle(name, Boolean(prefers(name)));
   }
   for (const box of document.querySelectorAll("[data-preference]")) {
-    box.checked = prefers(box.dataset.preference);
+    box.checked = Boolean(prefers(box.dataset.preference));
+  }
+  for (const meter of document.querySelectorAll("[data-volume]")) {
+    const level = String(prefers(meter.dataset.volume));
+    if (meter.ariaValueNow !== level) meter.ariaValueNow = level;
   }
 }
 
@@ -49,6 +55,13 @@ function stored() {
 
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.preference) remember(target.dataset.preference, target.checked);
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-step]");
+  if (!button) return;
+  const name = button.parentNode.querySelector("[data-volume]").dataset.volume;
+  remember(name, Math.max(1, Math.min(prefers(name) + Number(button.dataset.step), LOUDEST)));
 });
 
 lessMotion.addEventListener("change", ({ matches }) => {

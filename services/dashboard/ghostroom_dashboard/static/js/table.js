@@ -6,6 +6,9 @@ import { goLive, notify } from "./live.js";
 import { startPad } from "./pad.js";
 import { prefers, showPreferences } from "./preferences.js";
 import { say } from "./voice.js";
+import "./fullscreen.js";
+import "./soundtrack.js";
+import "./timer.js";
 
 const CHEER_MS = 2200;
 
@@ -65,6 +68,8 @@ document.addEventListener("click", (event) => {
   dialog.onclose = event.detail === 0 ? () => returnFocus(dialog) : null;
   dialog.showModal();
 });
+
+document.addEventListener("preference", ({ detail }) => detail === "sounds_volume" && sound("frog"));
 
 // Whatever a remote or a gamepad moves to is named, for a player who cannot read it.
 document.addEventListener("read-aloud", ({ target }) => {
