@@ -1,0 +1,1 @@
+"""Renders every sound and piece of music offline in Chromium, and measures it."""
