@@ -152,6 +152,7 @@ class Dashboard:
         self.history.apply(connection, entry)
         self.players.apply(connection, entry)
         if entry.amendment:
+            self.play.scores.recount_the_cup(entry.position)
             self._refresh_screens()
 
     def _refresh_screens(self) -> None:

@@ -13,7 +13,7 @@ from tests.support.processes import PROJECT
 def test_the_manual_states_every_limit_as_it_is():
     tokens, names = limits.TOKENS_OF_AN_ADDRESS, limits.NEW_PROFILES_OF_AN_ADDRESS
     guesses = limits.WRONG_TABLES_OF_AN_ADDRESS
-    own, together = limits.CHEERS_OF_A_SPECTATOR, limits.CHEERS_OF_A_TABLE
+    own, together = limits.CHEERS_OF_A_PERSON, limits.CHEERS_OF_A_TABLE
     page = (PROJECT / "docs" / "installing" / "security.md").read_text().partition("## Limits")[2]
     assert [row.split(" | ")[1] for row in page.splitlines() if row.startswith("| ")][2:] == [
         f"{limits.LONGEST_HEAD // limits.KIB} KiB; {limits.HEAD_SECONDS} s",

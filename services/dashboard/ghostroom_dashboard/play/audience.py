@@ -18,7 +18,6 @@ from ghostroom_shared.contracts.prompts import AudienceVoted, Prompt, Vote
 from ghostroom_shared.contracts.tables import Player, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS, Id, Value
 from ghostroom_shared.messaging.rpc import HOST, Overdue
-from ghostroom_shared.rate_limits import TokenBuckets
 from ghostroom_shared.storage.health import StorageError
 
 REVIEW_SECONDS = 1
@@ -39,10 +38,8 @@ class Spectators:
         self._seats = seats
         self._profiles = profiles
         self._started_at = clock.now()
-        self._reporting: set[str] = (
-            set()
-        )  # tables; one head count at a time, so that none overtakes a later one
-        self._cheers = TokenBuckets(clock.now)
+        # Tables. One head count at a time, so that none overtakes a later one.
+        self._reporting: set[str] = set()
         screens.on_change.append(self._fill_a_seat)
         screens.on_move.append(self._report_votes)
         every(clock, REVIEW_SECONDS, self._review)
@@ -88,15 +85,6 @@ class Spectators:
         if self.at(table).get(screen.browser) != player and not is_host:
             raise Refused("not_allowed", "Only the host can decide that for somebody else.")
         self._store(table, [each for each in self.line(table) if each.player != player])
-
-    def cheer(self, screen: Screen, table: TableState) -> None:
-        """It renders nothing, so it delays no move. One too many is dropped without a word."""
-        player = self._spectator_at(screen, table)
-        own = self._cheers.of(screen.browser, limits.CHEERS_OF_A_SPECTATOR)
-        if own.take() and self._cheers.of(table.id, limits.CHEERS_OF_A_TABLE).take():
-            for each in self._screens.at(table.id):
-                if each.page == "tv" or each is screen:
-                    each.send({"cheer": player})
 
     def vote(self, screen: Screen, table: TableState, tap: AudienceVote) -> None:
         player, prompt = self._spectator_at(screen, table), _open_vote(table)

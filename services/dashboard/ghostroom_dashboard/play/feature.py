@@ -10,6 +10,9 @@ from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.play.access import TableAccess
 from ghostroom_dashboard.play.audience import Spectators
 from ghostroom_dashboard.play.controllers import Controllers
+from ghostroom_dashboard.play.applause import Applause
+from ghostroom_dashboard.play.cup import Cups
+from ghostroom_dashboard.play.narrator import Narrator
 from ghostroom_dashboard.play.hosts import Hosts
 from ghostroom_dashboard.play.joining import Joining
 from ghostroom_dashboard.play.kiosk import Kiosk
@@ -65,6 +68,9 @@ class Play:
         self.controllers = Controllers(screens, self.seats, self.joining)
         self.profile_editor = ProfileEditor(screens, profiles, newcomers, pin)
         self.scores = TableScores(context, screens, profiles)
+        self.cups = Cups(screens, self.scores, profiles, family)
+        self.narrator = Narrator(screens, profiles, self.spectators, self.scores, self.cups)
+        self.applause = Applause(context.clock, screens, self.spectators)
         self.lifecycle = TableLifecycle(context.clock, screens, hardware.at)
         self.kiosk = Kiosk(context.clock, room_settings, screens, self.lifecycle)
 

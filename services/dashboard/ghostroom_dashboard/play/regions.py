@@ -1,6 +1,6 @@
 """Renders a table's page as named regions, each again only when its inputs have changed.
 
-A region is a macro, and its inputs are that macro's arguments: `table`, `game` and `screen` (views.py), or a
+A region is a macro, and its inputs are that macro's arguments: the views of views.py, or a
 hashable field of the screen, such as `is_speaker`. A macro can see nothing else, so nothing can go stale. One
 that does not name `screen` is rendered once for all the screens at a table.
 """
@@ -28,6 +28,7 @@ from ghostroom_shared.contracts.values import Language
 REGIONS = (
     *("status", "undo", "tools", "requests", "join", "seats", "form", "board", "stage", "moves", "pads"),
     *("audience", "announcements", "dialogs", "guide", "menu", "controllers", "cues"),
+    *("narrator", "applause", "cup"),
 )
 EMPTY = dict.fromkeys(REGIONS, "")
 
@@ -58,10 +59,10 @@ def render_regions(play: Play, screen: Screen) -> dict[str, str]:
 
 
 def _render_table(views: Views, screen: Screen) -> dict[str, str]:
-    table, _, own = views
+    table, own = views.table, views.screen
     screen.language = own.language  # for its notices
     page = EMPTY | {
-        "layout": f"playing {table.setup.game}" if table.phase == "playing" else table.phase,
+        "layout": _layout(table),
         "language": own.language,
         "speaker": "here" if own.is_speaker else "",
         "mine": " ".join([str(player.seat) for player in own.mine if own.page == "play"]),
@@ -74,19 +75,26 @@ def _render_table(views: Views, screen: Screen) -> dict[str, str]:
     return page
 
 
+def _layout(table: TableView) -> str:
+    if table.has_podium:
+        return "ending"
+    return f"playing {table.setup.game}" if table.phase == "playing" else table.phase
+
+
 def regions_of(table: TableView, language: Language) -> dict[str, Region]:
     game = table.setup.game if table.phase == "playing" and table.is_dealt else None
-    return _regions(table.phase, game, table.is_paused, language)
+    overlay = "podium" if table.has_podium else "paused" if table.is_paused else None
+    return _regions(table.phase, game, overlay, language)
 
 
 @cache
-def _regions(phase: Phase, game: str | None, is_paused: bool, language: Language) -> dict[str, Region]:
+def _regions(phase: Phase, game: str | None, overlay: str | None, language: Language) -> dict[str, Region]:
     """Where two templates define a region, the later one's is used."""
     templates = [rendering.macros("play/common", language), rendering.macros(f"play/{phase}", language)]
     if game:
         templates.append(rendering.ui(f"{game}/table", language))
-    if is_paused:
-        templates.append(rendering.macros("play/paused", language))
+    if overlay:
+        templates.append(rendering.macros(f"play/{overlay}", language))
     defined = {name: macro for template in templates for name, macro in vars(template).items()}
     return {name: _region(defined[name]) for name in REGIONS if name in defined}
 

@@ -15,7 +15,7 @@ from ghostroom_dashboard.web.page_socket import PageSocket
 from ghostroom_shared.clock import every, spread
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.commands import Action, Actor, Reply
-from ghostroom_shared.contracts.devices import ATTACHMENT_SECONDS, Attachment, FromScreen, Show, ToDevice
+from ghostroom_shared.contracts.devices import ATTACHMENT_SECONDS, Attachment, FromScreen, RaceShow, Show, ToDevice
 from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.contracts.prompts import Pause
 from ghostroom_shared.contracts.tables import TableState
@@ -85,6 +85,8 @@ class Screens:
         self.on_add: list[Callable[[Screen], None]] = []
         self.on_change: list[Callable[[TableState], None]] = []  # any but a mere move
         self.on_move: list[Callable[[TableState], None]] = []
+        self.on_show: list[Callable[[TableState], None]] = []  # a spin or a race has moved on
+        self.on_refresh: list[Callable[[TableState], None]] = []  # before its views are made anew
         self.on_close: list[Callable[[str], None]] = [seating.forget]
         self.tables = OpenTables(bus, self._on_table)
         bus.subscribe(topics.SHOW, self._on_show)
@@ -151,6 +153,10 @@ class Screens:
         show = self._shown[table.id].show
         return show if show and table.prompt and show.prompt == table.prompt.id else None
 
+    def is_racing(self, table: TableState) -> bool:
+        """From “Ready…” until the race is settled."""
+        return isinstance(self.show(table), RaceShow)
+
     def views(self, table: TableState) -> ViewCache:
         return self._shown[table.id].views
 
@@ -178,8 +184,10 @@ class Screens:
     def refresh(self, table: str) -> None:
         """To be called whenever something that the table's views show has changed."""
         if shown := self._shown.get(table):
+            for listener in self.on_refresh:
+                listener(shown.state)
             shown.views.clear()
-        self._outdate(table)
+        self.outdate(table)
         for screen in self.at(table):
             self._attach(screen)
 
@@ -187,7 +195,7 @@ class Screens:
         for table in self._by_table:
             self.refresh(table)
 
-    def _outdate(self, table: str) -> None:
+    def outdate(self, table: str) -> None:
         """First the TV, which everybody looks at. Last the host's phone, which has the most to render."""
         newest_first = reversed(self.at(table))
         for screen in sorted(newest_first, key=lambda screen: screen.page != "tv"):
@@ -206,7 +214,7 @@ class Screens:
             shown.state, shown.moved_at, shown.views.game = table, self._clock.now(), None
             shown.show = self.show(table)
             if is_mere_move:
-                self._outdate(table.id)
+                self.outdate(table.id)
                 for listener in self.on_move:
                     listener(table)
             else:
@@ -217,7 +225,9 @@ class Screens:
     def _on_show(self, show: Show, table: str) -> None:
         if (shown := self._shown.get(table)) and show != shown.show:
             shown.show, shown.views.game = show, None
-            self._outdate(table)
+            for listener in self.on_show:
+                listener(shown.state)
+            self.outdate(table)
 
     def _on_order(self, order: ToDevice, device: str) -> None:
         if screen := self._screens.get(device):

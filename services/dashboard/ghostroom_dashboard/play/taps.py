@@ -11,6 +11,8 @@ from pydantic import Field
 from ghostroom_dashboard.auth.family import KIOSK
 from ghostroom_dashboard.play.audience import AudienceVote
 from ghostroom_dashboard.play.controllers import ReportControllers, SeatController
+from ghostroom_dashboard.play.applause import Cheer
+from ghostroom_dashboard.play.cup import ShowPodium
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.hosts import Appoint
 from ghostroom_dashboard.play.profiles import EditProfile
@@ -83,7 +85,7 @@ class AnswerSeatRequest(Value):
 
 class PlainTap(Value):
     kind: Literal[
-        "new_player", "cancel_join", "cancel_request", "add_bot", "sound_here", "sound_on_tv", "cheer"
+        "new_player", "cancel_join", "cancel_request", "add_bot", "sound_here", "sound_on_tv"
     ]
 
 
@@ -109,7 +111,8 @@ class PadTap(Value):
 
 SeatingTap = Join | Identify | SeatTap | RequestSeat | AnswerSeatRequest | SeatController | ReportControllers
 TableTap = Act | Rematch | SeatingTap | PlainTap | EditProfile | OwnSound | Appoint | AudienceVote
-Tap = Annotated[TableTap | PadTap | ReadAloud | Ping, Field(discriminator="kind")]
+ShowTap = Cheer | ShowPodium
+Tap = Annotated[TableTap | ShowTap | PadTap | ReadAloud | Ping, Field(discriminator="kind")]
 FROM_PAGE = topics.Topic[Tap]("a page's socket", Tap)
 
 
@@ -138,7 +141,7 @@ def handle_tap(play: Play, screen: Screen, payload: bytes) -> None:
         screen.refuse(refusal)
 
 
-def _handle(play: Play, screen: Screen, table: TableState, tap: TableTap) -> None:
+def _handle(play: Play, screen: Screen, table: TableState, tap: TableTap | ShowTap) -> None:
     match tap:
         case Act():
             _act(play, screen, table, tap)
@@ -177,8 +180,10 @@ def _handle(play: Play, screen: Screen, table: TableState, tap: TableTap) -> Non
             play.screens.set_own_sound(screen, tap.on)
         case Appoint():
             play.hosts.appoint(screen, table, tap)
-        case PlainTap(kind="cheer"):
-            play.spectators.cheer(screen, table)
+        case Cheer():
+            play.applause.cheer(screen, table, tap)
+        case ShowPodium():
+            play.cups.show_podium(screen, table, tap)
         case AudienceVote():
             play.spectators.vote(screen, table, tap)
         case SeatTap(kind="leave_audience"):

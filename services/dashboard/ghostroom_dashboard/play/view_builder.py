@@ -3,7 +3,7 @@
 from ghostroom_dashboard.auth.family import KIOSK
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.screens import Screen
-from ghostroom_dashboard.play.views import GameProgress, KnownPlayer, ScreenView, SeatView, TableView, Views
+from ghostroom_dashboard.play.views import CupRow, GameProgress, KnownPlayer, ScreenView, SeatView, TableView, Views
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts.games import game_contracts
 from ghostroom_shared.contracts.prompts import Choose, Pause, Vote
@@ -31,7 +31,7 @@ def views_for(play: Play, screen: Screen, state: TableState) -> Views:
         if language not in cache.tables:
             cache.tables[language] = _table_view(play, state, language)
         own = cache.screens[screen.id] = _screen_view(play, screen, state, language, cache.tables[language])
-    return Views(cache.tables[own.language], cache.game, own)
+    return Views(cache.tables[own.language], cache.game, own, play.narrator.remark(state))
 
 
 def _language(play: Play, screen: Screen, state: TableState) -> Language:
@@ -68,7 +68,22 @@ def _table_view(play: Play, state: TableState, language: Language) -> TableView:
         has_kiosk=KIOSK in browsers,
         is_unattended=browsers == {KIOSK},
         suggestion=play.scores.suggestion(state),
+        cup=_cup_rows(play, state),
+        has_podium=play.cups.has_podium(state),
     )
+
+
+def _cup_rows(play: Play, state: TableState) -> list[CupRow]:
+    """Everybody who has played tonight, and then the others who are here."""
+    places = {each.player: (each.place, each.points, each.games, each.wins) for each in play.cups.places(state)}
+    if not places:
+        return []
+    people = [player.id for player in state.setup.players if not player.bot]
+    everybody = list(dict.fromkeys([*places, *people, *play.spectators.at(state).values()]))
+    return [
+        CupRow(who, state.setup.seat_of(who.id), *places.get(who.id, (None, 0, 0, 0)))
+        for who in _known_players(play.profiles, everybody, [player.id for player in state.setup.players])
+    ]
 
 
 def _seat_views(play: Play, state: TableState, language: Language) -> list[SeatView]:

@@ -1,12 +1,13 @@
-"""What a table's templates are given: the table, its game, and the screen that looks at them.
+"""What a table's templates are given: the table, its game, the screen, and the narrator's remark.
 
 The views are split by how often they change and by who shares them, so that a move renders little:
 
     table    changes with the seats, the options and the phase    the same on every screen of one language
     game     changes with every move                              the same on every screen
     screen   changes with the table                               one screen's own
+    remark   changes when the narrator speaks or falls silent     the same on every screen
 
-Each is hashed by identity, which is all that a cache of rendered HTML needs, and costs nothing.
+The first three are hashed by identity, which is all that a cache of rendered HTML needs, and costs nothing.
 """
 
 from dataclasses import dataclass
@@ -70,6 +71,29 @@ class KnownPlayer(NamedTuple):
     is_seated: bool
 
 
+class CupRow(NamedTuple):
+    who: KnownPlayer
+    seat: int | None  # at this table
+    place: int | None  # none for somebody who has yet to finish a game
+    points: int
+    games: int
+    wins: int
+
+
+class SpokenLine(NamedTuple):
+    key: str
+    text: str  # in English, with its placeholders
+    kind: str  # of its topic
+    player: str | None  # whom it is about, and in whose language
+    number: int
+    friend: str | None
+
+
+class Remark(NamedTuple):
+    lines: tuple[SpokenLine, ...] = ()
+    after: int = 0  # milliseconds until it is spoken
+
+
 class SeatRequest(NamedTuple):
     """A browser asks for a seat. It shows the number, and so does the host's, who can tell who is asking."""
 
@@ -107,6 +131,8 @@ class TableView:
     has_kiosk: bool  # among the table's screens
     is_unattended: bool  # the kiosk is its only screen
     suggestion: Suggestion  # how these people could race evenly
+    cup: list[CupRow]  # between games, by place
+    has_podium: bool  # the host has ended the evening
 
     @property
     def is_full(self) -> bool:
@@ -202,3 +228,4 @@ class Views(NamedTuple):
     table: TableView
     game: GameProgress | None  # none in the lobby
     screen: ScreenView
+    remark: Remark

@@ -26,6 +26,10 @@ def age_of(born_by: date) -> int:
     return min(max(years, YOUNGEST), OLDEST)  # the room's clock may be wrong
 
 
+def is_grown_up(age: int | None) -> bool:
+    return (age or 0) >= GROWN_UP
+
+
 def born_by(age: int | None, year: int | None = None, known: date | None = None) -> date | None:
     """From an age, a year of birth or both. Repeating what is `known` does not put off the birthday."""
     day = today()

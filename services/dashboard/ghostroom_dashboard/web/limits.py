@@ -39,5 +39,5 @@ NEW_SECONDS = 3 * 3600  # in which a newcomer's age needs no PIN; the kiosk's ta
 ADMITTED = 100
 
 SPECTATORS = 16  # of one table
-CHEERS_OF_A_SPECTATOR = Rate(3, 1)
+CHEERS_OF_A_PERSON = Rate(3, 1)
 CHEERS_OF_A_TABLE = Rate(10, 4)
