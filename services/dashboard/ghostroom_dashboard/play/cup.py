@@ -28,9 +28,9 @@ class Cups:
         self._scores = scores
         self._profiles = profiles
         self._family = family
-        self._podiums: set[str] = set()
-        screens.on_change.append(self._clear_for_a_game)
-        screens.on_close.append(self._podiums.discard)
+        self._podiums: dict[str, str | None] = {}  # by table, the game that it follows
+        screens.on_change.append(self._clear_if_moved_on)
+        screens.on_close.append(self._clear)
 
     def places(self, table: TableState) -> list[CupPlace]:
         """None during a game. The cup is the whole room's, but a stranger's table sees only its own players."""
@@ -51,9 +51,14 @@ class Cups:
             raise Refused("not_allowed", "Only the host can end the evening.")
         if tap.on and not self.places(table):
             raise Refused("invalid", "Finish a game first.")
-        (self._podiums.add if tap.on else self._podiums.discard)(table.id)
+        self._clear(table.id)
+        if tap.on:
+            self._podiums[table.id] = table.game and table.game.id
         self._screens.refresh(table.id)
 
-    def _clear_for_a_game(self, table: TableState) -> None:
-        if table.prompt:
-            self._podiums.discard(table.id)
+    def _clear_if_moved_on(self, table: TableState) -> None:
+        if table.prompt or self._podiums.get(table.id) != (table.game and table.game.id):
+            self._clear(table.id)
+
+    def _clear(self, table: str) -> None:
+        self._podiums.pop(table, None)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Generic, NamedTuple
 
-from ghostroom_dashboard.play.screens import Screens
+from ghostroom_dashboard.play.screens import Screen, Screens
 from ghostroom_dashboard.players.ages import is_grown_up
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.clock import every
@@ -30,9 +30,10 @@ class _Asked(NamedTuple, Generic[R]):
 
 
 class _Answers(Generic[Q, R]):
-    """To one kind of request, by table."""
+    """To one kind of request, by table. It is made only for a table that a screen shows."""
 
-    def __init__(self, rpc: RpcClient, topic: RequestTopic[Q, R], on_answer: Callable[[str], None]) -> None:
+    def __init__(self, rpc: RpcClient, topic: RequestTopic[Q, R], screens: Screens, on_answer: Callable[[str], None]) -> None:
+        self._screens = screens
         self._call = partial(rpc.call, topic)
         self._on_answer = on_answer
         self._asked: dict[str, _Asked[R]] = {}
@@ -41,13 +42,12 @@ class _Answers(Generic[Q, R]):
     def ask(self, table: str, about: object, request: Callable[[], Q], again: bool = False) -> None:
         """Once for each thing that it is `about`, or `again`, while the last answer stands."""
         asked = self._asked.get(table)
-        if not asked or asked.about != about:
+        if asked and asked.about != about:
             self.forget(table)
-        elif again:
-            asked.call.cancel()
-        else:
-            return
-        self._asked[table] = _Asked(about, self._call(request(), partial(self._keep, table)))
+        if (again or table not in self._asked) and self._screens.at(table):
+            if asked:
+                asked.call.cancel()
+            self._asked[table] = _Asked(about, self._call(request(), partial(self._keep, table)))
 
     def forget(self, table: str) -> None:
         self.latest.pop(table, None)
@@ -60,18 +60,17 @@ class _Answers(Generic[Q, R]):
 
 
 class TableScores:
-    """Asks only for a table that a screen shows."""
-
     def __init__(self, context: ServiceContext, screens: Screens, profiles: Profiles) -> None:
         requests = (topics.SHEET_REQUEST, topics.HEAD_START_REQUEST, topics.HIGHLIGHTS_REQUEST)
         rpc = RpcClient("dashboard-tables", context.bus, context.clock, *requests)
         self._screens = screens
         self._profiles = profiles
-        self._sheets = _Answers(rpc, topics.SHEET_REQUEST, screens.refresh)
-        self._suggestions = _Answers(rpc, topics.HEAD_START_REQUEST, screens.refresh)
-        self._highlights = _Answers(rpc, topics.HIGHLIGHTS_REQUEST, self._on_highlights)
+        self._sheets = _Answers(rpc, topics.SHEET_REQUEST, screens, screens.refresh)
+        self._suggestions = _Answers(rpc, topics.HEAD_START_REQUEST, screens, screens.refresh)
+        self._highlights = _Answers(rpc, topics.HIGHLIGHTS_REQUEST, screens, self._on_highlights)
         self._amended_at = 0
         self.on_bests: list[Callable[[TableState], None]] = []
+        screens.on_add.append(self._ask_for_a_first_screen)
         screens.on_refresh.append(self._ask)
         screens.on_move.append(self._ask_for_highlights)
         screens.on_close.append(self._forget)
@@ -94,9 +93,6 @@ class TableScores:
                 self._ask_for_highlights(table, again=True)
 
     def _ask(self, table: TableState) -> None:
-        if not self._screens.at(table.id):
-            self._forget(table.id)
-            return
         game = table.game
         if game and game.ending:  # it can be undone and reached again, with other awards
             request = partial(SheetRequest, game=game.id, as_of=table.position)
@@ -113,11 +109,15 @@ class TableScores:
             self._suggestions.forget(table.id)
         self._ask_for_highlights(table)
 
+    def _ask_for_a_first_screen(self, screen: Screen) -> None:
+        table = self._screens.tables.states.get(screen.table)
+        if table and self._screens.at(table.id) == [screen]:
+            self._ask_for_highlights(table, again=True)
+
     def _ask_for_highlights(self, table: TableState, again: bool = False) -> None:
         """During a game they are of use only to children, once a round."""
         game = table.game
-        is_wanted = not table.prompt or (game and game.rounds and not all(map(is_grown_up, self._ages(table).values())))
-        if not (is_wanted and self._screens.at(table.id)):
+        if game and not game.ending and (not game.rounds or all(map(is_grown_up, self._ages(table).values()))):
             self._highlights.forget(table.id)
             return
         as_of = max(table.position, self._amended_at)
