@@ -45,8 +45,8 @@ NO_CONTENT = (
     "no older games",
     "still blank",
 )
-# None of these may be slower than the slowest of the other pages, which the room had before them.
-NEWER = re.compile(r"/admin/statistics/(players|years|evenings|calendar|head-to-head)|.*/bgstats")
+# None of these may be slower than the slowest of the other pages, which are as they were in 0.1.0.
+NEWER = re.compile(r"/admin/advice|/admin/statistics(?!.*preset=(?!all))|.*/bgstats")
 # A redirect, the question that idle.js asks, and the preview of an upload.
 UNLINKED = ("/admin", "/admin/access/unlocked", "/admin/cards/import/an-upload")
 

@@ -49,7 +49,9 @@ def import_cards(
 
 @cards_commands.command("export")
 def export_cards(
-    pack: Annotated[str | None, typer.Option(help="One of your own, or a built-in one such as little.")] = None,
+    pack: Annotated[
+        str | None, typer.Option(help="One of your own, or a built-in one such as little.")
+    ] = None,
     builtin: Annotated[bool, typer.Option("--builtin", help="Every built-in card, with its id.")] = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -133,7 +135,7 @@ def _details(effect: Effect) -> str:
 
 
 def export_pack(name: str | None, data_dir: Path) -> bytes:
-    """With no name, the built-in cards. A mistyped folder is not made: like any new one, it has only those."""
+    """With no name, the built-in cards. A mistyped folder is not made: like a new one, it has only those."""
     from ghostroom_dashboard import admin as dashboard
     from ghostroom_deck import admin as deck
 

@@ -162,6 +162,7 @@ class Dashboard:
 @cache
 def parents_pages() -> APIRouter:
     """All under `/admin` and `/setup`, which the PIN middleware guards. Imported at the first request."""
+    from ghostroom_dashboard.advice import routes as advice
     from ghostroom_dashboard.auth import access_routes as access
     from ghostroom_dashboard.cards import routes as cards
     from ghostroom_dashboard.devices import routes as devices
@@ -175,7 +176,7 @@ def parents_pages() -> APIRouter:
 
     router = APIRouter()
     router.include_router(setup.router)
-    for feature in (history, children, statistics, players, cards, printing):
+    for feature in (history, children, statistics, advice, players, cards, printing):
         router.include_router(feature.router, prefix="/admin", dependencies=[CAUGHT_UP])
     for feature in (access, devices, system):  # which must open even if the history cannot be written
         router.include_router(feature.router, prefix="/admin")
@@ -190,6 +191,7 @@ def parents_pages() -> APIRouter:
 @cache
 def api() -> APIRouter:
     """All under `/api`, likewise."""
+    from ghostroom_dashboard.advice import routes as advice
     from ghostroom_dashboard.auth import api as auth
     from ghostroom_dashboard.cards import api as cards
     from ghostroom_dashboard.history import api as history
@@ -203,6 +205,7 @@ def api() -> APIRouter:
     router.include_router(auth.login)
     for feature in (auth, history, statistics, players, cards):
         router.include_router(feature.router, dependencies=[TOKEN, CAUGHT_UP])
+    router.include_router(advice.api, dependencies=[TOKEN, CAUGHT_UP])
     for routes in (system.api, changes.api):  # which must answer whatever is broken
         router.include_router(routes, dependencies=[TOKEN])
     return router

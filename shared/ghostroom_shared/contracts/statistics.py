@@ -14,6 +14,7 @@ Per = Literal["evening", "month", "year"]
 Presets = Literal[Preset, "all"]
 
 FIRST_RATING = 1000
+RATINGS_KEPT = 30  # in a career
 GAME_STATISTICS = {name: game.statistics for name, game in game_contracts().items() if game.statistics}
 SIMULATED = Field(None, description="If it is left out: real games, unless the room has only simulated ones.")
 

@@ -90,6 +90,7 @@ _DASHBOARD_ASKS: list[Ask] = [
     (topics.AMEND, "dashboard-amendments"),
     (topics.STATISTICS_REQUEST, "dashboard-statistics"),
     (topics.HIGHLIGHTS_REQUEST, "dashboard-statistics"),
+    (topics.HEAD_START_REQUEST, "dashboard-statistics"),
     (topics.PLAYER_REQUEST, "dashboard-statistics"),
     (topics.YEAR_REQUEST, "dashboard-statistics"),
     (topics.LIBRARY_REQUEST, "dashboard-library"),

@@ -14,7 +14,6 @@ from ghostroom_dashboard.cards.pictures import with_known_pictures
 from ghostroom_dashboard.web.errors import ApiError
 from ghostroom_shared.contracts.library import (
     LONGEST_SEARCH,
-    Ban,
     ChangePack,
     DeleteCard,
     DeletePack,
@@ -80,7 +79,7 @@ async def read_a_card(library: Library, card: Id) -> LibraryCard:
 
 @router.put("/cards/{card}")
 async def edit_a_card(library: Library, card: Id, edited: EditedCard) -> LibraryCard:
-    """Replaces its wording, translations, ages and pictures. Games keep the wording with which they were dealt."""
+    """Replaces its wording, translations, ages and pictures. Games keep the wording that they were dealt."""
     return (await library.ask(Edit(card=card, draft=_draft(edited), pack=edited.pack_name))).card
 
 

@@ -24,13 +24,11 @@ from ghostroom_shared.contracts.cards import AGE_BANDS, MAX_AGE, MAX_TEXT_LENGTH
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
     LONGEST_SEARCH,
-    Ban,
     ChangePack,
     DeleteCard,
     DeletePack,
     Draft,
     Edit,
-    LibraryChange,
     LookUp,
     MakePack,
     Pack,
@@ -373,7 +371,9 @@ async def ask_to_put_back(context: Context, library: Library, card: Id) -> Respo
 
 @router.post("/{card}/put-back")
 async def put_back(context: Context, library: Library, card: Id) -> Response:
-    return await _change_card(context, library, card, library.ask(PutBack(card=card)), f"/admin/cards/{card}?saved=true")
+    return await _change_card(
+        context, library, card, library.ask(PutBack(card=card)), f"/admin/cards/{card}?saved=true"
+    )
 
 
 @router.get("/{card}/delete")

@@ -33,7 +33,7 @@ class Cups:
         screens.on_close.append(self._clear)
 
     def places(self, table: TableState) -> list[CupPlace]:
-        """None during a game. The cup is the whole room's, but a stranger's table sees only its own players."""
+        """None during a game. The cup is the room's, but a stranger's table sees only its own players."""
         highlights = None if table.prompt else self._scores.highlights(table)
         is_family = self._screens.seating.at(table.id).host in self._family
         shown = [

@@ -8,15 +8,15 @@ from ghostroom_dashboard.cards.themes import Themes
 from ghostroom_dashboard.devices.inventory import HardwareInventory
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.play.access import TableAccess
+from ghostroom_dashboard.play.applause import Applause
 from ghostroom_dashboard.play.audience import Spectators
 from ghostroom_dashboard.play.controllers import Controllers
-from ghostroom_dashboard.play.applause import Applause
 from ghostroom_dashboard.play.cup import Cups
-from ghostroom_dashboard.play.narrator import Narrator
 from ghostroom_dashboard.play.hosts import Hosts
 from ghostroom_dashboard.play.joining import Joining
 from ghostroom_dashboard.play.kiosk import Kiosk
 from ghostroom_dashboard.play.lifecycle import TableLifecycle
+from ghostroom_dashboard.play.narrator import Narrator
 from ghostroom_dashboard.play.profiles import Newcomers, ProfileEditor
 from ghostroom_dashboard.play.scores import TableScores
 from ghostroom_dashboard.play.screens import Screen, Screens

@@ -54,6 +54,12 @@ class Kiosk:
                 self.move_to(table)
                 self._next_try = math.inf
 
+    @property
+    def busy_table(self) -> str | None:
+        """That which a TV shows, if anybody sits at it."""
+        table = self.table
+        return table.id if self.is_on and table and table.setup.players else None
+
     def move_to(self, table: str) -> None:
         self._room_settings.change(kiosk_table=table)
         self._next_try = self._clock.now() + RETRY_SECONDS  # a new table's state may be on its way

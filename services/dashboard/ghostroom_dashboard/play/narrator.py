@@ -134,7 +134,11 @@ class _TableNarrator:
 
     def _speaks_after(self) -> int | None:
         """None while the narrator must keep quiet."""
-        game, prompt, narration = self._table.game, self._table.prompt, narrations().get(self._table.setup.game)
+        game, prompt, narration = (
+            self._table.game,
+            self._table.prompt,
+            narrations().get(self._table.setup.game),
+        )
         if self._has_podium:
             return ON_THE_PODIUM_MS
         if game is None or game.ending:
@@ -153,10 +157,14 @@ class _TableNarrator:
         if self._has_podium:
             yield commentary.GOOD_NIGHT()
         elif game and game.ending:
-            yield from commentary.on_the_ending(self._scene(game), game.ending, narration and narration.comeback)
+            yield from commentary.on_the_ending(
+                self._scene(game), game.ending, narration and narration.comeback
+            )
         elif game and narration:
             is_due = abs(game.rounds - self._spoke_in_round) >= narration.small_talk_every
-            for occasion in narration.occasions(self._scene(game), narration.board.model_validate(game.board)):
+            for occasion in narration.occasions(
+                self._scene(game), narration.board.model_validate(game.board)
+            ):
                 if is_due or occasion.topic.kind != "small_talk":
                     yield occasion
             if game.rounds == 0:

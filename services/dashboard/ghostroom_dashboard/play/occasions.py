@@ -25,7 +25,7 @@ Kind = Literal[
 
 
 class Topic:
-    """Lines that mean the same. They may hold `%(name)s` and `%(num)s`, and claim no more than the occasion."""
+    """Lines that mean the same. They may hold `%(name)s` and `%(num)s`, and claim only the occasion."""
 
     def __init__(self, kind: Kind, *lines: str, friend: str | None = None) -> None:
         self.kind = kind

@@ -1,5 +1,6 @@
 """The home page, a table's pages and its socket."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Response, WebSocket
 from fastapi.responses import RedirectResponse
 
 from ghostroom_dashboard.auth.access import TABLE_COOKIE, Access, CurrentAccess
+from ghostroom_dashboard.auth.family import KIOSK
 from ghostroom_dashboard.history.feature import STILL_ADDING_UP
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.regions import render_regions
@@ -16,8 +18,10 @@ from ghostroom_dashboard.play.views import Page
 from ghostroom_dashboard.web.context import Context, RequestContext
 from ghostroom_dashboard.web.dependencies import CAUGHT_UP, provided
 from ghostroom_dashboard.web.errors import STATUS
-from ghostroom_shared.contracts.commands import Refused
+from ghostroom_shared.contracts.commands import Refused, SitDown
+from ghostroom_shared.contracts.tables import Player
 from ghostroom_shared.contracts.values import Id
+from ghostroom_shared.messaging.rpc import HOST
 from ghostroom_shared.runtime.network import other_room_urls
 
 DISMISSED_COOKIE = "ghostroom_no_set_up"  # the home page no longer invites this browser to the wizard
@@ -45,17 +49,34 @@ async def open_table(
     context: Context, access: CurrentAccess, play: ProvidedPlay, game: Id, page: Page = "tv"
 ) -> Response:
     access.remember_as_family()
-    table = await open_table_and_wait(play, context.browser, game, context.address)
+    table = await _open_table(play, context.browser, game, context.address)
     return context.with_cookies(RedirectResponse(f"/{page}/{table}", 303))
 
 
-async def open_table_and_wait(play: Play, host: str, game: str, address: str | None) -> str:
+async def _open_table(play: Play, host: str, game: str, address: str | None) -> str:
     table, call = play.open_table(host, game, address)
     try:
         await call.result()
     except Refused as refusal:
         status = STATUS[refusal.code]
         raise HTTPException(status if status >= 500 else 400, str(refusal)) from None
+    return table
+
+
+async def open_table_for(
+    players: Iterable[str], game: str, is_on_tv: bool, context: RequestContext, access: Access, play: Play
+) -> str:
+    """With those players seated. On the kiosk's TV, that holds the seats, and this browser is a host too."""
+    access.remember_as_family()
+    table = await _open_table(play, KIOSK if is_on_tv else context.browser, game, context.address)
+    for player in players:
+        if not (
+            await play.screens.rpc.send(table, SitDown(player=Player(id=player)), HOST).reply()
+        ).took_effect:
+            break
+    if is_on_tv:
+        play.seating.trust(table, context.browser, is_host=True)
+        play.kiosk.move_to(table)
     return table
 
 

@@ -32,7 +32,9 @@ class _Asked(NamedTuple, Generic[R]):
 class _Answers(Generic[Q, R]):
     """To one kind of request, by table. It is made only for a table that a screen shows."""
 
-    def __init__(self, rpc: RpcClient, topic: RequestTopic[Q, R], screens: Screens, on_answer: Callable[[str], None]) -> None:
+    def __init__(
+        self, rpc: RpcClient, topic: RequestTopic[Q, R], screens: Screens, on_answer: Callable[[str], None]
+    ) -> None:
         self._screens = screens
         self._call = partial(rpc.call, topic)
         self._on_answer = on_answer
@@ -104,7 +106,9 @@ class TableScores:
         if len(ages) > 1 and (game is None or table.id in self._sheets.latest):
             known = {player: max(age, MIN_AGE) for player, age in ages.items() if age}
             about = ages, game and game.id
-            self._suggestions.ask(table.id, about, partial(HeadStartRequest, players=sorted(ages), ages=known))
+            self._suggestions.ask(
+                table.id, about, partial(HeadStartRequest, players=sorted(ages), ages=known)
+            )
         else:
             self._suggestions.forget(table.id)
         self._ask_for_highlights(table)
@@ -117,11 +121,17 @@ class TableScores:
     def _ask_for_highlights(self, table: TableState, again: bool = False) -> None:
         """During a game they are of use only to children, once a round."""
         game = table.game
-        if game and not game.ending and (not game.rounds or all(map(is_grown_up, self._ages(table).values()))):
+        if (
+            game
+            and not game.ending
+            and (not game.rounds or all(map(is_grown_up, self._ages(table).values())))
+        ):
             self._highlights.forget(table.id)
             return
         as_of = max(table.position, self._amended_at)
-        request = partial(HighlightsRequest, game=game and game.id, simulated=table.setup.simulated, as_of=as_of)
+        request = partial(
+            HighlightsRequest, game=game and game.id, simulated=table.setup.simulated, as_of=as_of
+        )
         about = game and (game.id, game.rounds, table.last_verdict, game.ending)
         self._highlights.ask(table.id, about, request, again)
 

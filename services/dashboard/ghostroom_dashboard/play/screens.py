@@ -15,7 +15,14 @@ from ghostroom_dashboard.web.page_socket import PageSocket
 from ghostroom_shared.clock import every, spread
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.commands import Action, Actor, Reply
-from ghostroom_shared.contracts.devices import ATTACHMENT_SECONDS, Attachment, FromScreen, RaceShow, Show, ToDevice
+from ghostroom_shared.contracts.devices import (
+    ATTACHMENT_SECONDS,
+    Attachment,
+    FromScreen,
+    RaceShow,
+    Show,
+    ToDevice,
+)
 from ghostroom_shared.contracts.presence import Presence
 from ghostroom_shared.contracts.prompts import Pause
 from ghostroom_shared.contracts.tables import TableState

@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ghostroom_dashboard.auth.family import KIOSK
+from ghostroom_dashboard.play.applause import Cheer
 from ghostroom_dashboard.play.audience import AudienceVote
 from ghostroom_dashboard.play.controllers import ReportControllers, SeatController
-from ghostroom_dashboard.play.applause import Cheer
 from ghostroom_dashboard.play.cup import ShowPodium
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.hosts import Appoint
@@ -84,9 +84,7 @@ class AnswerSeatRequest(Value):
 
 
 class PlainTap(Value):
-    kind: Literal[
-        "new_player", "cancel_join", "cancel_request", "add_bot", "sound_here", "sound_on_tv"
-    ]
+    kind: Literal["new_player", "cancel_join", "cancel_request", "add_bot", "sound_here", "sound_on_tv"]
 
 
 class OwnSound(Value):

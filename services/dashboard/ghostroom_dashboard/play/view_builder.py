@@ -3,7 +3,15 @@
 from ghostroom_dashboard.auth.family import KIOSK
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.screens import Screen
-from ghostroom_dashboard.play.views import CupRow, GameProgress, KnownPlayer, ScreenView, SeatView, TableView, Views
+from ghostroom_dashboard.play.views import (
+    CupRow,
+    GameProgress,
+    KnownPlayer,
+    ScreenView,
+    SeatView,
+    TableView,
+    Views,
+)
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts.games import game_contracts
 from ghostroom_shared.contracts.prompts import Choose, Pause, Vote
@@ -75,7 +83,9 @@ def _table_view(play: Play, state: TableState, language: Language) -> TableView:
 
 def _cup_rows(play: Play, state: TableState) -> list[CupRow]:
     """Everybody who has played tonight, and then the others who are here."""
-    places = {each.player: (each.place, each.points, each.games, each.wins) for each in play.cups.places(state)}
+    places = {
+        each.player: (each.place, each.points, each.games, each.wins) for each in play.cups.places(state)
+    }
     if not places:
         return []
     people = [player.id for player in state.setup.players if not player.bot]

@@ -13,7 +13,7 @@ from ghostroom_dashboard.auth.family import KIOSK
 from ghostroom_dashboard.auth.routes import chosen_pin, guess_page
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.kiosk import FIRST_GAME
-from ghostroom_dashboard.play.routes import DISMISSED_COOKIE, open_table_and_wait
+from ghostroom_dashboard.play.routes import DISMISSED_COOKIE, open_table_for
 from ghostroom_dashboard.play.views import Page
 from ghostroom_dashboard.players.profiles import least_used_avatar
 from ghostroom_dashboard.players.roster import Details, Roster
@@ -25,10 +25,8 @@ from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_dashboard.web.errors import form_page
 from ghostroom_dashboard.web.forms import Form
 from ghostroom_dashboard.web.languages import known
-from ghostroom_shared.contracts.commands import Refused, SitDown
-from ghostroom_shared.contracts.tables import Player
+from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import MAX_SEATS, Id
-from ghostroom_shared.messaging.rpc import HOST
 from ghostroom_shared.storage.health import StorageError
 
 STEPS = ("language", "pin", "players", "sound", "play")
@@ -95,7 +93,7 @@ async def _where_to_play(access: Access, play: Play) -> str:
     if kiosk.is_on and access.may_set_up:
         with suppress(HTTPException, Refused):  # the TV tells why there is no table
             access.remember_as_family()
-            table = await open_table_and_wait(play, KIOSK, FIRST_GAME, access.context.address)
+            table = await open_table_for(play, KIOSK, FIRST_GAME, access.context.address)
             kiosk.move_to(table)
             return f"/play/{table}"
     return "/"
@@ -197,7 +195,7 @@ async def sound_on_the_tv(context: Context, play: ThePlay) -> Response:
 
 @router.get("/play")
 async def ready(context: Context, access: CurrentAccess, play: ThePlay) -> Response:
-    has_tv, is_tv_busy = play.kiosk.is_on or access.is_kiosk, _busy_tv_table(play) is not None
+    has_tv, is_tv_busy = play.kiosk.is_on or access.is_kiosk, play.kiosk.busy_table is not None
     return _step_page(context, "play", is_set=access.pin.is_set, has_tv=has_tv, is_tv_busy=is_tv_busy)
 
 
@@ -205,31 +203,14 @@ async def ready(context: Context, access: CurrentAccess, play: ThePlay) -> Respo
 async def finish(
     context: Context, access: CurrentAccess, play: ThePlay, game: Id, page: Page = "tv"
 ) -> Response:
-    """The wizard ends at a table: the TV's, if there is a TV. That holds the seats, and both are hosts."""
+    """The wizard ends at a table: the TV's, if there is a TV."""
     has_tv = play.kiosk.is_on or access.is_kiosk
-    if not (table := _busy_tv_table(play)):
-        access.remember_as_family()
-        table = await open_table_and_wait(play, KIOSK if has_tv else context.browser, game, context.address)
-        await _seat_the_family(play, table)
-        if has_tv:
-            play.seating.trust(table, context.browser, is_host=True)
-            play.kiosk.move_to(table)
+    if not (table := play.kiosk.busy_table):
+        family = [member.id for member in play.profiles.regulars()]
+        seated = family if len(family) <= MAX_SEATS else []  # or they choose in the lobby
+        table = await open_table_for(seated, game, has_tv, context, access, play)
     context.room_settings.change(is_set_up=True, step=None)
     return context.redirect("/kiosk" if access.is_kiosk else f"/{'play' if has_tv else page}/{table}")
-
-
-def _busy_tv_table(play: Play) -> str | None:
-    table = play.kiosk.table
-    return table.id if play.kiosk.is_on and table and table.setup.players else None
-
-
-async def _seat_the_family(play: Play, table: str) -> None:
-    """If there are more of them than chairs, they choose in the lobby."""
-    family = play.profiles.regulars()
-    for member in family if len(family) <= MAX_SEATS else ():
-        sitting = SitDown(player=Player(id=member.id))
-        if not (await play.screens.rpc.send(table, sitting, HOST).reply()).took_effect:
-            return
 
 
 # Restoring a backup instead

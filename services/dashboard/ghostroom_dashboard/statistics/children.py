@@ -1,9 +1,10 @@
-"""The pages about the children: each player's own, the year book, and an evening's podium.
+"""The pages about the children: each player's own, the year book, the calendar, and an evening's podium.
 
 What a game has to say there is in its `player.html`. Each child is shown by themselves, never beside another.
 """
 
 import asyncio
+from calendar import Calendar
 from collections import Counter
 from collections.abc import Mapping
 from typing import Annotated
@@ -14,7 +15,7 @@ from ghostroom_dashboard.history.feature import pictures_of
 from ghostroom_dashboard.history.filters import Day
 from ghostroom_dashboard.players import ages
 from ghostroom_dashboard.players.profiles import Profiles
-from ghostroom_dashboard.statistics.routes import Client, Person
+from ghostroom_dashboard.statistics.routes import GAME_PAGES, Client, Person
 from ghostroom_dashboard.web.context import Context
 from ghostroom_shared.contracts.chronicle import PlayerSelection, YearNumber, YearSelection
 from ghostroom_shared.contracts.values import MAX_SEATS, Id
@@ -58,6 +59,15 @@ async def year_book(
             *(statistics.player(child, selection, context.language) for child in children)
         ),
     )
+
+
+@router.get("/calendar")
+async def calendar(
+    context: Context, statistics: Client, selection: Annotated[YearSelection, Query()]
+) -> Response:
+    found = await statistics.year(selection)
+    months = [Calendar().monthdatescalendar(found.year, month) for month in range(1, 13)]
+    return context.page("statistics/calendar", year=found, months=months, game_pages=GAME_PAGES)
 
 
 @router.get("/evenings/{evening}/podium")

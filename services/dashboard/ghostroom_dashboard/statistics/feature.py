@@ -1,6 +1,6 @@
 """Asks scoring for statistics, and adds the names and card texts that scoring knows only by id."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from pydantic import Field
@@ -8,6 +8,7 @@ from pydantic import Field
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts import topics
+from ghostroom_shared.contracts.cards import MIN_AGE
 from ghostroom_shared.contracts.chronicle import (
     PlayerFigures,
     PlayerRequest,
@@ -19,6 +20,7 @@ from ghostroom_shared.contracts.chronicle import (
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.games import game_contracts
 from ghostroom_shared.contracts.highlights import Cup, CupPlace, HighlightsRequest, NewBest
+from ghostroom_shared.contracts.sheets import HeadStartRequest, Suggestion
 from ghostroom_shared.contracts.statistics import Record, Selection, Statistics, StatisticsRequest, Wins
 from ghostroom_shared.contracts.values import Id, Language, Value
 from ghostroom_shared.messaging.rpc import RpcClient
@@ -65,6 +67,7 @@ class StatisticsClient:
             topics.PLAYER_REQUEST,
             topics.YEAR_REQUEST,
             topics.HIGHLIGHTS_REQUEST,
+            topics.HEAD_START_REQUEST,
         )
         self._scoring = RpcClient("dashboard-statistics", context.bus, context.clock, *requests)
 
@@ -101,6 +104,13 @@ class StatisticsClient:
     async def bests(self, game: str) -> GameBests:
         request = HighlightsRequest(game=self._history.require_summary(game).id, as_of=self._history.position)
         return GameBests(**dict(await self._scoring.ask(topics.HIGHLIGHTS_REQUEST, request)))
+
+    async def suggestion(self, players: Sequence[str]) -> Suggestion:
+        """As a lobby with these players would get."""
+        ages = {player: max(age, MIN_AGE) for player in players if (age := self.profiles.profile(player).age)}
+        return await self._scoring.ask(
+            topics.HEAD_START_REQUEST, HeadStartRequest(players=players, ages=ages)
+        )
 
     def _names(self, *lists: Iterable[Wins | Record | CupPlace]) -> dict[str, str]:
         return self.profiles.labels(list(dict.fromkeys(row.player for rows in lists for row in rows)))

@@ -13,7 +13,7 @@ from ghostroom_dashboard.statistics.feature import NamedStatistics, StatisticsCl
 from ghostroom_dashboard.web.context import Context, RequestContext
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_dashboard.web.rendering import PACKAGE
-from ghostroom_shared.contracts.statistics import FIRST_RATING, Career, Selection, Wins
+from ghostroom_shared.contracts.statistics import FIRST_RATING, RATINGS_KEPT, Career, Presets, Selection, Wins
 from ghostroom_shared.contracts.values import MAX_SEATS
 
 router = APIRouter(prefix="/statistics")
@@ -45,12 +45,11 @@ class StatisticsView:
         self.choices = profiles.labels(list(dict.fromkeys([*regulars, *stats.names, *filter(None, [focus])])))
         self.careers = self.in_view(stats.players)
         self.is_empty = not (self.careers if focus else stats.games)
-        self.elsewhere = [
-            each
-            for each in stats.scopes
-            if (each.preset, each.simulated) != (stats.scope.preset, stats.scope.simulated)
-            or stats.scope.game not in (None, each.game)
-        ]
+        self.elsewhere = [each for each in stats.scopes if not stats.scope.includes(each)]
+        self.has_both_kinds = len({each.simulated for each in stats.scopes}) > 1
+        self.rated_games = sum(
+            each.games for each in stats.scopes if stats.scope.includes(each) and each.preset == stats.rated
+        )
         self._meetings = {(each.player, each.other): each for each in stats.head_to_head}
 
     def in_view(self, rows: Iterable[Any]) -> list[Any]:
@@ -66,7 +65,8 @@ class StatisticsView:
 
     def course_of(self, career: Career) -> tuple[int, ...]:
         """From the very start if it reaches that far back, so that even one game makes a line."""
-        return (FIRST_RATING, *career.ratings) if career.games == len(career.ratings) else career.ratings
+        is_whole = len(career.ratings) < RATINGS_KEPT or career.games == len(career.ratings)
+        return (FIRST_RATING, *career.ratings) if is_whole else career.ratings
 
     def cells_of_wins(self, player: str) -> list[Cell]:
         return [(str(each.wins), each.wins) if each.games else None for each in self.wins_over_time(player)]
@@ -82,6 +82,8 @@ class StatisticsView:
 
 
 class SelectionForm(Selection):
+    preset: Presets = "all"
+
     @field_validator("*", mode="before")
     @classmethod
     def _unless_empty(cls, value: object) -> object:
@@ -104,6 +106,11 @@ async def records(context: Context, statistics: Client, selection: Selected) -> 
     return await _page(context, statistics, selection, "statistics/records")
 
 
+@router.get("/head-to-head")
+async def head_to_head(context: Context, statistics: Client, selection: Selected) -> Response:
+    return await _page(context, statistics, selection, "statistics/pair")
+
+
 @router.get("/{name}")
 async def charts_of_a_game(context: Context, statistics: Client, name: str, selection: Selected) -> Response:
     if name not in GAME_PAGES:
@@ -116,6 +123,7 @@ async def _page(
 ) -> Response:
     profiles, focus = statistics.profiles, selection.player
     found = await statistics.look_up(selection, context.language)
-    if focus and focus not in profiles and focus not in found.names:
+    if any(each and each not in profiles and each not in found.names for each in (focus, selection.other)):
         raise HTTPException(404, "There is no such player.")
-    return context.page(template, view=StatisticsView(found, profiles, focus), game_pages=GAME_PAGES)
+    view = StatisticsView(found, profiles, focus)
+    return context.page(template, view=view, other=selection.other, game_pages=GAME_PAGES)

@@ -20,6 +20,7 @@ from ghostroom_dashboard.web.languages import NAMES, catalogue
 from ghostroom_shared.contracts.cards import FRIENDS, OWN_COLOUR
 from ghostroom_shared.contracts.games import game_contracts
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
+from ghostroom_shared.contracts.tables import preset_of
 from ghostroom_shared.contracts.values import MAX_SEATS, MIN_SEATS, Language
 
 
@@ -71,7 +72,10 @@ _globals: dict[str, object] = {
     "LANGUAGES": NAMES,
     "GAMES": GAMES,
     "GAME_STYLES": GAME_STYLES,
-    "options_of": lambda game, options: game_contracts()[game].options.model_validate(options),  # with defaults
+    "options_of": lambda game, options: game_contracts()[game].options.model_validate(
+        options
+    ),  # with defaults
+    "preset_of": preset_of,
     "FRIENDS": FRIENDS,
     "OWN_COLOUR": OWN_COLOUR,
     "MAX_HEAD_START_MS": MAX_HEAD_START_MS,

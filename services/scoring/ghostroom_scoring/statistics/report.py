@@ -15,6 +15,7 @@ from ghostroom_scoring.statistics.scopes import ROOM, every_preset, games_in, ke
 from ghostroom_scoring.statistics.tallies import EVERYBODY, Tallies, Tally, summed
 from ghostroom_shared.contracts.statistics import (
     GAME_STATISTICS,
+    RATINGS_KEPT,
     Career,
     Evening,
     GameTime,
@@ -34,7 +35,6 @@ from ghostroom_shared.contracts.tables import TOGETHER
 
 PLAYERS = 12
 PERIODS = 12
-RATINGS = 30
 MONTHS_FOR_A_CHART = 3
 LONG_WITHOUT_A_WIN = 10
 FEWEST_TIMED_ROUNDS = 30
@@ -105,10 +105,11 @@ def time_of(tally: Tally) -> Time:
 
 
 def round_seconds(connection: Connection) -> dict[str, dict[str, float]]:
-    """For the lobby, by game and preset."""
+    """For the lobby, by game and preset, and for each game under all its presets together."""
     found: dict[str, dict[str, float]] = {}
-    for scope in scope_sizes(connection):
-        if scope.game and not scope.simulated and (seconds := _a_round(Tallies(connection, key_of(scope)))):
+    real = [scope for scope in scope_sizes(connection) if not scope.simulated]
+    for scope in (*real, *{every_preset(False, scope.game) for scope in real}):
+        if scope.game and (seconds := _a_round(Tallies(connection, key_of(scope)))):
             found.setdefault(scope.game, {})[scope.preset] = seconds
     return found
 
@@ -146,7 +147,7 @@ def _rated_scope(scope: Scope, within: dict[Scope, Tally]) -> Scope | None:
 
 
 def _career(connection: Connection, scope: Scope, rated: Scope | None, wins: Wins) -> Career:
-    recent = standings.latest(connection, key_of(rated), wins.player, RATINGS) if rated else []
+    recent = standings.latest(connection, key_of(rated), wins.player, RATINGS_KEPT) if rated else []
     (now,) = recent[-1:] if rated == scope else standings.latest(connection, key_of(scope), wins.player, 1)
     career = Career(**dict(wins), streak=now.streak, longest_streak=now.longest_streak)
     if not recent:

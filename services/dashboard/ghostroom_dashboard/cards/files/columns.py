@@ -103,7 +103,9 @@ class Header:
         return len({name.partition("_")[0] for name in self.columns if name not in DETAILS})
 
     def faults(self) -> list[tuple[Cause, str]]:
-        is_german = all(_is_german(self.cells[at]) for name, at in self.columns.items() if name not in DETAILS)
+        is_german = all(
+            _is_german(self.cells[at]) for name, at in self.columns.items() if name not in DETAILS
+        )
         missing = [
             HEADINGS[name, "de"].split()[0].capitalize() if is_german and not language else name
             for language in self.languages
@@ -182,7 +184,9 @@ def _name_of(cell: str) -> str | None:
     if not cell or len(cell := cell.strip()) > LONGEST_HEADING:
         return None
     letters = re.sub(r"[\W_]", "", clean_text(cell).casefold())
-    if detail := next((name for name, heading in DETAIL_HEADINGS.items() if heading.fullmatch(letters)), None):
+    if detail := next(
+        (name for name, heading in DETAIL_HEADINGS.items() if heading.fullmatch(letters)), None
+    ):
         return detail
     language = next((language for language in LANGUAGES if LANGUAGE_WORDS[language] & _words(cell)), None)
     words = _words(re.sub(r"\(\D*\)", " ", cell)).difference(FILLER_WORDS, *LANGUAGE_WORDS.values())

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ghostroom_dashboard.cards.files import columns, report
-from ghostroom_dashboard.cards.files.columns import AGE, DETAILS, PARTS, ColumnChoices, Header, read_header, title_of
+from ghostroom_dashboard.cards.files.columns import (
+    AGE,
+    DETAILS,
+    PARTS,
+    ColumnChoices,
+    Header,
+    read_header,
+    title_of,
+)
 from ghostroom_dashboard.cards.files.details import read_details
 from ghostroom_dashboard.cards.files.report import CardRow, Cause, FileReport, Remark, UnreadableFile
 from ghostroom_shared.contracts.cards import MAX_TEXT_LENGTH

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Sequence
 from io import BytesIO, StringIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from ghostroom_dashboard.cards.files.columns import AGE, DETAILS, LAST_AGE, PARTS, column_names, is_header_but_for_apostrophes
+from ghostroom_dashboard.cards.files.columns import (
+    AGE,
+    DETAILS,
+    LAST_AGE,
+    PARTS,
+    column_names,
+    is_header_but_for_apostrophes,
+)
 from ghostroom_dashboard.cards.files.formulas import escape_formula, unescape_formula
 from ghostroom_shared.contracts.library import Draft, LibraryCard
 from ghostroom_shared.contracts.values import LANGUAGES
@@ -30,7 +37,9 @@ def write_csv(cards: Iterable[Draft]) -> bytes:
 def write_listing(cards: Sequence[LibraryCard]) -> bytes:
     """CSV with the cards' ids, and with every column, be it empty."""
     rows = _rows([card.draft for card in cards], always=DETAILS)
-    return _as_csv([first, *row] for first, row in zip(("id", *(card.id for card in cards)), rows, strict=True))
+    return _as_csv(
+        [first, *row] for first, row in zip(("id", *(card.id for card in cards)), rows, strict=True)
+    )
 
 
 def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:

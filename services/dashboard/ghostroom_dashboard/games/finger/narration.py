@@ -17,30 +17,35 @@ DOUBLE_RULE = Topic("rule", _("Whoever steps in after a joker can win two cards.
 PENALTY_RULE = Topic("rule", _("A penalty wins no card, but it keeps your pile safe."))
 GIVE_BACK_RULE = Topic("rule", _("With no task and no penalty, one card floats back. There are plenty more!"))
 
-MATCH_POINT = Topic("news",
+MATCH_POINT = Topic(
+    "news",
     _("%(name)s needs just one more card!"),
     _("One card to go for %(name)s. I can hardly look!"),
     _("Careful, everybody: %(name)s is one card from the crown."),
     _("Match point for %(name)s! My sheet is trembling."),
     _("One more, %(name)s, and I polish the crown."),
 )
-SHOWDOWN = Topic("news",
+SHOWDOWN = Topic(
+    "news",
     _("Now %(num)s of you need just one card. Whom will the Hand pick?"),
     _("%(name)s is at match point too! Somebody hold my sheet."),
     _("%(num)s players, one card each to go. How spooky!"),
     _("%(name)s joins the race for the last card!"),
 )
-JOKER_BACKFIRED = Topic("small_talk",
+JOKER_BACKFIRED = Topic(
+    "small_talk",
     _("Two cards given away. How generous, %(name)s!"),
     _("Was that the plan, %(name)s?"),
     _("%(name)s, you may give me your joker next time."),
 )
-STEPPED_IN = Topic("small_talk",
+STEPPED_IN = Topic(
+    "small_talk",
     _("%(name)s to the rescue!"),
     _("Double cards for %(name)s. Thank you, joker!"),
     _("Two at once, %(name)s! Can you carry them?"),
 )
-TRUTH_TOLD = Topic("small_talk",
+TRUTH_TOLD = Topic(
+    "small_talk",
     _("Thank you, %(name)s. That goes in my diary."),
     _("Three hundred years old, and I still learn something!"),
     _("I could listen to you all night, %(name)s."),
@@ -54,7 +59,8 @@ TRUTH_TOLD = Topic("small_talk",
     _("Ooh, I did not see that coming, and I see through walls."),
     _("%(name)s, you are full of surprises."),
 )
-DARE_DONE = Topic("small_talk",
+DARE_DONE = Topic(
+    "small_talk",
     _("Bravo, %(name)s! I nearly fell through the floor."),
     _("%(name)s, you belong on a stage!"),
     _("I laughed so hard that my sheet slipped."),
@@ -68,7 +74,8 @@ DARE_DONE = Topic("small_talk",
     _("%(name)s, you would make a splendid ghost."),
     _("Spook-tacular, %(name)s!"),
 )
-GOOD_SPORT = Topic("small_talk",
+GOOD_SPORT = Topic(
+    "small_talk",
     _("What a good sport you are, %(name)s!"),
     _("The silly bits are my favourite."),
     _("No card, but a big giggle. Thank you, %(name)s!"),
@@ -77,7 +84,8 @@ GOOD_SPORT = Topic("small_talk",
     _("I am going to do that at midnight, too."),
 )
 # Names nobody, and blames the card.
-NEVER_MIND = Topic("small_talk",
+NEVER_MIND = Topic(
+    "small_talk",
     _("That was a tricky card. I could not do it either."),
     _("Who put that card in? Oh. It was me."),
     _("Never mind! I bump into doors, and I am a ghost."),
@@ -85,7 +93,8 @@ NEVER_MIND = Topic("small_talk",
     _("New spin, new luck!"),
     _("Shoo, silly card!"),
 )
-TEASING = Topic("small_talk",
+TEASING = Topic(
+    "small_talk",
     _("%(name)s is saving energy, I see."),
     _("We shall call that a rehearsal, %(name)s."),
     _("I saw nothing, %(name)s. I was in the wall."),
@@ -93,11 +102,13 @@ TEASING = Topic("small_talk",
     _("%(name)s, did a ghost distract you?"),
 )
 
-MOST_DARES = Topic("celebration",
+MOST_DARES = Topic(
+    "celebration",
     _("%(name)s, that is your most dares in one game: %(num)s!"),
     _("Braver than ever, %(name)s: dare number %(num)s!"),
 )
-MOST_TRUTHS = Topic("celebration",
+MOST_TRUTHS = Topic(
+    "celebration",
     _("%(name)s, that is your most truths in one game: %(num)s!"),
     _("A record for you, %(name)s: truth number %(num)s!"),
 )

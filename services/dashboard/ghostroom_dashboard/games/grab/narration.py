@@ -12,8 +12,16 @@ COMEBACK = 4
 
 # Before the first card, which waits.
 HOW_TO_PLAY = Topic("rule", _("Grab the friends who wear their own colour. Leave the others alone!"))
-BLACK_GHOST_RULE = Topic("rule", _("Grab who wears their own colour. But if my sooty cousin shows up, touch nothing!"))
-TOGETHER_RULE = Topic("rule", _("You are one team! Grab the friends in their own colour, and light the stars before the moon gets home."))
+BLACK_GHOST_RULE = Topic(
+    "rule", _("Grab who wears their own colour. But if my sooty cousin shows up, touch nothing!")
+)
+TOGETHER_RULE = Topic(
+    "rule",
+    _(
+        "You are one team! Grab the friends in their own colour, "
+        "and light the stars before the moon gets home."
+    ),
+)
 
 COLOUR_RULE = Topic("rule", _("Only their own colour counts!"))
 FORFEIT_RULE = Topic("rule", _("A wrong friend spoils the rest."))
@@ -21,39 +29,46 @@ GIVE_BACK_RULE = Topic("rule", _("A wrong friend costs a card."))
 SEVERAL_RULE = Topic("rule", _("You may grab more than one!"))
 MOON_RULE = Topic("rule", _("A miss moves the moon."))
 
-NEARLY_OVER = Topic("news",
+NEARLY_OVER = Topic(
+    "news",
     _("Only %(num)s cards left!"),
     _("%(num)s cards to go!"),
 )
-LAST_CARD = Topic("news",
+LAST_CARD = Topic(
+    "news",
     _("One card left. Eyes wide!"),
     _("Here comes the last card!"),
 )
-ALL_STILL = Topic("small_talk",
+ALL_STILL = Topic(
+    "small_talk",
     _("Still as statues!"),
     _("Bye-bye, sooty cousin!"),
     _("Not a twitch. Spooky!"),
     _("Clean hands, everybody!"),
 )
-SOOTY = Topic("small_talk",
+SOOTY = Topic(
+    "small_talk",
     _("My cousin is so sneaky!"),
     _("Soot everywhere!"),
     _("He needs a bath."),
 )
-ARMFUL = Topic("small_talk",
+ARMFUL = Topic(
+    "small_talk",
     _("%(num)s at once, %(name)s!"),
     _("What an armful, %(name)s!"),
     _("Are you an octopus, %(name)s?"),
     _("Hands full, %(name)s?"),
 )
-EVERYBODY = Topic("small_talk",
+EVERYBODY = Topic(
+    "small_talk",
     _("Everybody scores!"),
     _("No fooling you lot!"),
     _("Owl eyes, all of you!"),
     _("Points all round!"),
     _("What a clever bunch!"),
 )
-WELL_GRABBED = Topic("small_talk",
+WELL_GRABBED = Topic(
+    "small_talk",
     _("Whoosh, %(name)s!"),
     _("Sharp eyes, %(name)s!"),
     _("Nice catch, %(name)s!"),
@@ -68,7 +83,8 @@ WELL_GRABBED = Topic("small_talk",
     _("Faster than a boo!"),
 )
 # Names nobody, and blames the card.
-TRICKED = Topic("small_talk",
+TRICKED = Topic(
+    "small_talk",
     _("What a sneaky card!"),
     _("That one fooled me too!"),
     _("Those cheeky friends!"),
@@ -76,40 +92,47 @@ TRICKED = Topic("small_talk",
     _("Tricky, tricky!"),
     _("Who mixed up the paint?"),
 )
-TEASING = Topic("small_talk",
+TEASING = Topic(
+    "small_talk",
     _("Bless you, %(name)s!"),
     _("I saw that, %(name)s!"),
     _("Bold choice, %(name)s!"),
     _("%(name)s just wanted a hug."),
     _("Wrong friend, %(name)s. Hee hee!"),
 )
-UNTOUCHED = Topic("small_talk",
+UNTOUCHED = Topic(
+    "small_talk",
     _("That one slipped away!"),
     _("Gone like a ghost!"),
     _("The next one is yours!"),
 )
 
 # Together
-LAST_STAR = Topic("news",
+LAST_STAR = Topic(
+    "news",
     _("Just one more star!"),
     _("One star to go, team!"),
 )
-MOON_NEARLY_HOME = Topic("news",
+MOON_NEARLY_HOME = Topic(
+    "news",
     _("The moon is nearly home!"),
     _("Slowly now. Look closely!"),
 )
-STAR_KEPT = Topic("news",
+STAR_KEPT = Topic(
+    "news",
     _("A star waits for %(name)s!"),
     _("Your star next, %(name)s!"),
     _("Let us cheer for %(name)s!"),
 )
-FIRST_STAR = Topic("news",
+FIRST_STAR = Topic(
+    "news",
     _("A star for %(name)s!"),
     _("%(name)s lights a star!"),
     _("Twinkle, twinkle, %(name)s!"),
     _("Shine on, %(name)s!"),
 )
-STAR_LIT = Topic("small_talk",
+STAR_LIT = Topic(
+    "small_talk",
     _("What a team!"),
     _("It is getting brighter!"),
     _("I need sunglasses!"),
@@ -117,7 +140,8 @@ STAR_LIT = Topic("small_talk",
     _("Ooh, sparkly!"),
     _("Keep it up, team!"),
 )
-MOON_MOVED = Topic("small_talk",
+MOON_MOVED = Topic(
+    "small_talk",
     _("Not so fast, moon!"),
     _("That moon is on tiptoe."),
     _("We can still do it!"),
@@ -125,28 +149,33 @@ MOON_MOVED = Topic("small_talk",
 )
 
 BESTS: dict[tuple[str, str | None], Topic] = {
-    ("quickest", "ghost"): Topic("celebration",
-    _("%(name)s, your quickest ghost yet!"),
-    _("Your ghost record, %(name)s!"),
-friend="ghost",
+    ("quickest", "ghost"): Topic(
+        "celebration",
+        _("%(name)s, your quickest ghost yet!"),
+        _("Your ghost record, %(name)s!"),
+        friend="ghost",
     ),
-    ("quickest", "frog"): Topic("celebration",
-    _("%(name)s, your quickest frog yet!"),
-    _("Your frog record, %(name)s!"),
-friend="frog",
+    ("quickest", "frog"): Topic(
+        "celebration",
+        _("%(name)s, your quickest frog yet!"),
+        _("Your frog record, %(name)s!"),
+        friend="frog",
     ),
-    ("quickest", "chicken"): Topic("celebration",
-    _("%(name)s, your quickest chicken yet!"),
-    _("Your chicken record, %(name)s!"),
-friend="chicken",
+    ("quickest", "chicken"): Topic(
+        "celebration",
+        _("%(name)s, your quickest chicken yet!"),
+        _("Your chicken record, %(name)s!"),
+        friend="chicken",
     ),
-    ("quickest", "piglet"): Topic("celebration",
-    _("%(name)s, your quickest piglet yet!"),
-    _("Your piglet record, %(name)s!"),
-friend="piglet",
+    ("quickest", "piglet"): Topic(
+        "celebration",
+        _("%(name)s, your quickest piglet yet!"),
+        _("Your piglet record, %(name)s!"),
+        friend="piglet",
     ),
-    ("longest_run", None): Topic("celebration",
-    _("%(name)s, your longest run yet!"),
+    ("longest_run", None): Topic(
+        "celebration",
+        _("%(name)s, your longest run yet!"),
     ),
 }
 

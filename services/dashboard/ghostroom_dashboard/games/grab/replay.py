@@ -44,6 +44,12 @@ POINT_RULES = (
         "R10 H2", STILL, _("When the black ghost comes, whoever takes nothing gets a point."), "kept_still"
     ),
     RuleText(
+        "H6",
+        _("a star"),
+        _("A card that the team wins lights a star, for the helper who has the fewest."),
+        "star",
+    ),
+    RuleText(
         "R9",
         _("earned with the stock empty"),
         _("A card that was earned counts even if the stock has none left to give."),
@@ -75,7 +81,11 @@ def game_rules(game: GameSummary) -> Iterator[RuleText]:
         yield RuleText(
             "H2", _("everyone scores"), _("There is one of each friend for everybody, so nobody is too late.")
         )
-    if game.ended == "round_limit":
+    if options.together:
+        yield RuleText(
+            "H6", _("together"), _("The team wins if it lights all its stars before the moon gets home.")
+        )
+    elif game.ended == "round_limit":
         yield RuleText("D9", the_end, _("After 150 rounds, whoever is in the lead wins."))
     elif game.ended == "last_round":
         yield RuleText("H4", the_end, _("After the last round, whoever is in the lead wins."))

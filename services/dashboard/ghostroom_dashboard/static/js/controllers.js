@@ -222,10 +222,21 @@ function play(controller, input, stamp) {
   if (forAll) {
     if (input === "ok" || inMenus(input) !== input) forAll.click();
   } else if (move && !isSteering) move.click();
-  else if (["other", "ok"].includes(input) && !isSteering) find('[data-shortcut="r"]')?.click();
+  else if (["other", "ok"].includes(input) && !isSteering) againOrCheer(controller);
   else if (input === "piglet" && !overlay()) {
     if (isSteering) document.activeElement.blur();
   } else if (among.length && (isSteering || beginsToSteer(controller, input))) workMenus(input, among);
+}
+
+// A spare button. Whoever has the card hears it again, and anybody else applauds.
+function againOrCheer(controller) {
+  const again = find('[data-shortcut="r"]');
+  if (again && (find(".turn")?.dataset.performer ?? controller.player) === controller.player) again.click();
+  else cheer(controller);
+}
+
+function cheer(controller) {
+  send({ kind: "cheer", player: playerOf(controller) });
 }
 
 // A small child presses everything. So the focus is only theirs once they have moved it.
@@ -239,6 +250,7 @@ function useMenus(controller, input) {
   const isInLobby = body.dataset.layout === "lobby";
   if (performance.now() < settledAt) return;
   if (overlay()) workMenus(input);
+  else if (input === "other" && !isInLobby && playerOf(controller)) cheer(controller);
   else if (input === "start") find('[data-region="moves"] .go')?.click();
   else if (input === "piglet")
     controller.isSteering = false; // Back would leave the table

@@ -31,7 +31,7 @@ export function takeCues({ quietly }) {
   if (!before) return; // a reload does not replay what has been
   for (const [key, cue] of before) {
     if (current.has(key)) continue;
-    if (cue.say) hush();
+    if (cue.say) hush(key);
     if (cue.say && key === captioned) captionLine.hidden = true;
     if (LASTING.includes(cue.sound)) silence();
   }
@@ -59,11 +59,12 @@ export function sound(name, ms) {
 }
 
 function perform(cue) {
-  const { sound: name, ms, say: lines } = cue.dataset;
+  const { cue: key, sound: name, ms, say: lines, by } = cue.dataset;
+  if (by && !prefers(by)) return;
   if (name) sound(name, ms && Number(ms));
-  else if (lines && prefers("voice")) say(JSON.parse(lines));
+  else if (lines && prefers("voice")) say(JSON.parse(lines), { key, waits: "waits" in cue.dataset });
   else if (!lines && !prefers("calm")) fly(cue);
-  if ((name || lines) && prefers("captions")) caption(cue);
+  if (name || (lines && !(by && document.querySelector(".bubble")?.offsetWidth))) caption(cue);
 }
 
 // Flies an element from where another stands (data-from) to its own place, or away to it (data-to).
@@ -83,7 +84,8 @@ function fly(element) {
   });
 }
 
-function caption({ textContent: text, dataset }) {
+export function caption({ textContent: text, dataset }) {
+  if (!prefers("captions")) return;
   captioned = dataset.cue;
   captionLine.textContent = text;
   captionLine.hidden = false;
@@ -97,7 +99,7 @@ function caption({ textContent: text, dataset }) {
 }
 
 function showWhetherBlocked() {
-  const isWanted = isSpeaker() && (prefers("sounds") || prefers("voice"));
+  const isWanted = isSpeaker() && ["sounds", "voice", "music"].some(prefers);
   document.body.classList.toggle("blocked", isWanted && isBlocked());
 }
 

@@ -14,4 +14,7 @@ root.classList.toggle("no-fullscreen", !document.fullscreenEnabled); // an iPhon
 for (const press of ["click", "keydown"]) document.addEventListener(press, follow);
 document.addEventListener("preference", ({ detail }) => detail === "fullscreen" && follow());
 // Whoever leaves it with Esc or Back does not want it again at the next press.
-document.addEventListener("fullscreenchange", () => document.fullscreenElement || remember("fullscreen", false));
+document.addEventListener(
+  "fullscreenchange",
+  () => document.fullscreenElement || remember("fullscreen", false),
+);

@@ -1,6 +1,6 @@
 // Decides when there is music: while the page names a piece (data-music), is in sight and has the table's sound.
 
-import { afterPaint } from "./cues.js";
+import { afterPaint, caption } from "./cues.js";
 import { context, isBlocked } from "./mixer.js";
 import { startMusic, stopMusic } from "./music.js";
 import { prefers } from "./preferences.js";
@@ -15,12 +15,14 @@ const mayPlay = () =>
   Boolean(context && document.body.dataset.speaker) && prefers("music") && !isBlocked() && !document.hidden;
 
 function follow() {
-  const cue = mayPlay() ? document.querySelector("[data-music]")?.dataset : null;
+  const element = mayPlay() ? document.querySelector("[data-music]") : null;
+  const cue = element?.dataset;
   clearTimeout(idleTimer);
   idleTimer = setTimeout(stop, IDLE_MS);
   if (!cue) return stop();
   if (cue.key === playing) return;
   playing = cue.key;
+  if (document.getElementById("caption").hidden) caption(element); // words matter more
   startMusic(cue.music, { after: Number(cue.after), ms: Number(cue.ms) });
 }
 

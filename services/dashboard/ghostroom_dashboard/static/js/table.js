@@ -1,7 +1,7 @@
 // A table's page. The server renders it; these modules do only what a server cannot.
 
 import { keepAwake } from "./awake.js";
-import { afterPaint, sound, takeCues } from "./cues.js";
+import { afterPaint, caption, sound, takeCues } from "./cues.js";
 import { goLive, notify } from "./live.js";
 import { startPad } from "./pad.js";
 import { prefers, showPreferences } from "./preferences.js";
@@ -37,6 +37,8 @@ function showCheer(player) {
   const frames = { visibility: ["visible", "visible"], opacity: [1, 1, 1, 0] };
   if (!prefers("calm")) frames.translate = ["0 0", "0 -22vh"];
   document.querySelector(`.cheers [data-key="${player}"]`)?.animate(frames, CHEER_MS);
+  sound("applause");
+  caption(document.querySelector('.cheers [data-sound="applause"]'));
 }
 
 let layout = null;

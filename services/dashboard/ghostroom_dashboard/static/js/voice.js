@@ -7,7 +7,7 @@ const START_MS = 2500;
 const CHIME_MS = 900;
 const GOOD = /Samantha|Daniel|Anna|Premium|Enhanced/; // Apple lists its joke voices among the others
 const speech = window.speechSynthesis;
-let saying = null;
+let turns = []; // the first is being said, and the others wait
 
 // A voice that is not local would send the text out of the room.
 function voiceFor(language) {
@@ -34,7 +34,7 @@ function speak(text, voice, signal) {
     utterance.volume = volume("voice");
     utterance.onstart = () => clearTimeout(timer);
     utterance.onend = utterance.onerror = (event) => end(event.type === "end");
-    saying.utterance = utterance; // or it may be collected, and never end
+    signal.utterance = utterance; // or it may be collected, and never end
     signal.onabort = giveUp;
     speech.speak(utterance);
   });
@@ -69,14 +69,30 @@ async function read(lines, signal) {
   }
 }
 
-export function say(lines) {
-  hush();
-  saying = new AbortController();
-  read(lines, saying.signal).catch(() => {});
+// It interrupts whatever is being said, unless it `waits`.
+export function say(lines, { key, waits } = {}) {
+  if (!waits) hush();
+  turns.push({ lines, key, control: new AbortController() });
+  if (turns.length === 1) takeTurn();
 }
 
-export function hush() {
-  saying?.abort();
+// Everything, or what has that key and what has none, which somebody asked to hear beside it.
+export function hush(key) {
+  const [first] = turns;
+  turns = turns.filter((turn) => key && turn.key && turn.key !== key);
+  if (turns[0] === first) return;
+  first.control.abort();
+  takeTurn();
+}
+
+async function takeTurn() {
+  const [turn] = turns;
+  document.dispatchEvent(new CustomEvent("speaking", { detail: Boolean(turn) }));
+  if (!turn) return;
+  await read(turn.lines, turn.control.signal).catch(() => {});
+  if (turns[0] !== turn) return;
+  turns.shift();
+  takeTurn();
 }
 
 // A chime and a spoken line, made as a table makes them.
