@@ -96,6 +96,17 @@ def test_a_table_fits_is_accessible_and_stays_in_the_room(house, open_room, play
     assert preview.strangers() == []
 
 
+@pytest.mark.parametrize(
+    "stop", ["truth-or-dare-pick", "truth-or-dare-vote", "truth-or-dare-penalty", "shared-screen-pick", "shared-screen-vote", "racing-race", "shared-screen-race", "real-figures-who-holds", "together-race"]
+)
+def test_a_card_fills_two_fifths_of_the_tv_while_it_is_read_or_raced(house, open_room, played, stop):
+    preview = PagePreview(house, "tv")
+    preview.open(table_page(open_room, "tv"))
+    preview.show(played[1][stop]["tv"])
+    card, tv = preview.page.locator(".action-card, .grab-card").first.bounding_box(), SCREENS["tv"]["viewport"]
+    assert card["width"] * card["height"] >= 0.4 * tv["width"] * tv["height"]
+
+
 @pytest.mark.parametrize("screen", SCREENS)
 def test_the_other_pages_do_too(house, played, inspect, screen):
     preview, faults = PagePreview(house, screen), []
@@ -104,7 +115,7 @@ def test_the_other_pages_do_too(house, played, inspect, screen):
     house.give_the_pin(preview.page.context)
     preview.open("/admin/history")
     sheets = preview.page.locator("main li a").evaluate_all("links => links.map(link => link.pathname)")
-    assert len(sheets) == 6
+    assert len(sheets) == 7
     pages = {"home": "/", "history": "/admin/history", "pin": "/pin", "sorry": "/nowhere"}
     for name, path in (pages | {f"sheet-{place}": path for place, path in enumerate(sheets)}).items():
         preview.open(path)

@@ -21,6 +21,9 @@ LONGEST = {
     **dict.fromkeys(["ghost", "chicken", "sneeze", "reveal", "card", "joker", "penalty"], 1.2),
     "match_point": 2,
     "fanfare": 3.2,
+    **dict.fromkeys(["best", "moon", "time_up"], 1.2),
+    "goodnight": 2.6,
+    "podium": 3.4,
     "spin": 4.1,
     "whirl": 5,
 }
@@ -126,7 +129,7 @@ def test_until_a_tap_sounds_are_dropped_and_not_kept_for_later(house):
       const start = OscillatorNode.prototype.start;
       OscillatorNode.prototype.start = function (at) { notes++; start.call(this, at); };
       addEventListener("load", async () => {
-        window.sounds = await import("/static/js/sounds.js");
+        window.sounds = { ...(await import("/static/js/sounds.js")), ...(await import("/static/js/mixer.js")) };
         await new Promise((resolve) => setTimeout(resolve, 300));
         sounds.play("fanfare");
         onclick = () => sounds.unlock().then(() => console.log(`blocked: ${sounds.isBlocked()}`));

@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from ghostroom_ops.demo.history import fill_history
@@ -17,7 +18,7 @@ CUT_OFF = """() => [...document.querySelectorAll(".chart text")].filter((text) =
 
 @pytest.fixture
 def open_room(tmp_path):
-    fill_history(tmp_path / "room", 30)
+    fill_history(tmp_path / "room", 60)
     with ghostroom_play(tmp_path / "room") as room:
         yield room
 
@@ -59,4 +60,42 @@ def test_a_parent_reads_the_statistics_on_a_small_phone(request, house, open_roo
     inspect("records")
     phone.locator(".records a").first.click()
     expect(phone.locator(".sheet").first).to_contain_text("Lotte")
+    assert preview.strangers() == []
+
+
+@pytest.mark.parametrize("screen", ["small-phone", "tv"])
+def test_the_pages_about_the_children_fit_and_a_podium_is_saved_as_a_picture(request, house, open_room, axe, screen):
+    preview, folder = PagePreview(house, screen), request.config.getoption("--screenshots")
+    page = preview.page
+    house.give_the_pin(page.context)
+
+    def inspect(name):
+        if folder:
+            preview.photograph(folder / f"children-{name}-{screen}.png")
+        assert preview.misfits(True) + preview.serious_faults(axe) + page.evaluate(CUT_OFF) == []
+
+    preview.open("/admin/statistics")
+    expect(page.locator("#advice")).to_have_count(0)
+    inspect("overview")
+    page.locator(".own-pages").get_by_role("link", name="Pip").click()
+    expect(page.get_by_role("img", name="Quick hands")).to_be_visible()
+    inspect("own")
+    preview.open("/admin/statistics/years")
+    inspect("year-book")
+    preview.open("/admin/statistics/head-to-head")
+    for field, name in (("player", "Pip"), ("other", "Lotte")):
+        page.locator(f"[name={field}]").select_option(label=name)
+    button(page, "Show").click()
+    expect(page.locator(".tiles")).to_have_count(2)
+    inspect("head-to-head")
+    page.get_by_role("link", name="Calendar").click()
+    expect(page.locator(".calendar")).to_be_visible()
+    inspect("calendar")
+    page.locator(".calendar a").first.click()
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Save the picture").click()
+    with Image.open(saving.value.path()) as picture:
+        assert (picture.format, picture.size) == ("PNG", (1600, 1200))
+        assert (255, 185, 56, 255) in (colour for _, colour in picture.getcolors(2**24))  # the winner's step
+    inspect("podium")
     assert preview.strangers() == []

@@ -31,7 +31,7 @@ from ghostroom_shared.contracts.library import (
 )
 from ghostroom_shared.contracts.log import LogEntry
 from ghostroom_shared.contracts.tables import GameView
-from tests.support.cards import ENGLISH, GERMAN, ask_library, drafts, send
+from tests.support.cards import BUILT_IN_PACKS, ENGLISH, GERMAN, ask_library, drafts, send
 
 CLOUD, COWS = Draft(**ENGLISH), Draft(**GERMAN)
 
@@ -65,7 +65,7 @@ def test_a_preview_says_what_an_import_does_and_changes_nothing(ask):
     ask(Write(pack="Ours", draft=COWS))
     assert ask(Preview(pack="Ours", drafts=(CLOUD, COWS, CLOUD))).is_new == (True, False, False)
     assert ask(Preview(pack="Other", drafts=(COWS,))).is_new == (True,)
-    assert (names(ask), ask(Search()).found) == (["Ours", "everyone", "ten-up"], 141)
+    assert (names(ask), ask(Search()).found) == (["Ours", *BUILT_IN_PACKS], len(built_in()) + 1)
 
 
 def test_an_import_changes_the_age_and_translations_of_a_card_that_the_pack_has(ask):
@@ -100,8 +100,8 @@ def test_a_card_that_is_in_a_file_twice_gets_the_higher_age(ask):
 
 def test_a_built_in_card_that_an_import_has_changed_can_be_put_back(ask):
     original = ask(LookUp(card="everyone-07")).card
-    ask(Import(pack="everyone", drafts=(original.draft.but(from_age=10),)))
-    assert ask(LookUp(card=original.id)).card == original.but(from_age=10, reworded=True)
+    ask(Import(pack="everyone", drafts=(original.draft.but(from_age=8),)))
+    assert ask(LookUp(card=original.id)).card == original.but(from_age=8, reworded=True)
     assert ask(PutBack(card=original.id)).card == original
 
 
@@ -114,7 +114,7 @@ def test_an_import_in_parts_adds_all_of_them_or_none(room):
     )
     room.restart("deck")
     assert "none was imported" in ask_library(room, Import(pack="Ours", drafts=(COWS,), parts=[part])).reason
-    assert ask_library(room, Search(most=0)).found == 140
+    assert ask_library(room, Search(most=0)).found == len(built_in())
 
 
 def test_an_own_pack_that_has_a_built_in_title_already_keeps_it(ask, store):
@@ -123,13 +123,13 @@ def test_an_own_pack_that_has_a_built_in_title_already_keeps_it(ask, store):
     assert ask(Write(pack="for everyone", draft=CLOUD)).card.pack == "pack-old"
 
 
-@pytest.mark.parametrize("name", ["For everyone", "FÜR ALLE", "from age ten", "Ab zehn\u200b"])
+@pytest.mark.parametrize("name", ["For little ones", "FÜR DIE KLEINEN", "from age ten", "Ab zehn\u200b"])
 def test_an_own_pack_cannot_take_what_the_pages_call_a_built_in_one(ask, name):
     own = ask(MakePack(name="Ours")).packs[0]
     for change in MakePack(name=name), ChangePack(pack=own.id, name=name), Write(pack=name, draft=CLOUD):
         with pytest.raises(Refused, match=r"already a pack|built-in pack"):
             ask(change)
-    assert names(ask) == ["Ours", "everyone", "ten-up"]
+    assert names(ask) == ["Ours", *BUILT_IN_PACKS]
 
 
 def test_an_edit_keeps_the_id_may_move_the_card_and_makes_no_duplicate(ask):
@@ -179,7 +179,7 @@ def test_a_pack_is_renamed_switched_and_deleted_with_its_cards(ask):
     (pack,) = ask(ChangePack(pack=card.pack, name="Ours")).packs
     assert (pack.name, pack.is_on, pack.cards) == ("Ours", False, 1)
     ask(DeletePack(pack=pack.id))
-    assert names(ask) == ["Zoo", "everyone", "ten-up"]
+    assert names(ask) == ["Zoo", *BUILT_IN_PACKS]
     with pytest.raises(Refused, match="no such card"):
         ask(LookUp(card=card.id))
 
@@ -216,19 +216,22 @@ def test_past_a_limit_nothing_is_added(ask, monkeypatch):
     ask(MakePack(name="Three"))
     with pytest.raises(Refused, match="own packs at most"):
         ask(MakePack(name="Four"))
-    assert names(ask) == ["One", "Three", "everyone", "ten-up"]
+    assert names(ask) == ["One", "Three", *BUILT_IN_PACKS]
 
 
 def test_no_change_leaves_a_full_table_of_small_children_short_of_cards(ask):
     own = ask(Write(pack="Ours", draft=CLOUD)).card
-    for card in built_in()[:51]:
-        ask(Ban(card=card.id))
-    ask(ChangePack(pack="everyone", is_on=False))
+    last, *seated = (card.id for card in built_in() if card.id.startswith("little") and not card.standing)
+    for card in seated[40:]:
+        ask(Ban(card=card))
+    ask(ChangePack(pack="little", is_on=False))
     before = ask(Search())
     for change in (
-        Ban(card="everyone-92"),
-        Edit(card="everyone-92", draft=COWS.but(from_age=10)),
-        Edit(card=own.id, draft=ask(LookUp(card="everyone-92")).card.draft),
+        Ban(card=last),
+        Ban(card=last, player="mia"),
+        Edit(card=last, draft=COWS.but(standing=True)),
+        Edit(card=last, draft=COWS.but(from_age=10)),
+        Edit(card=own.id, draft=ask(LookUp(card=last)).card.draft),
         DeleteCard(card=own.id),
         DeletePack(pack=own.pack),
         ChangePack(pack=own.pack, is_on=False),
@@ -255,7 +258,7 @@ def test_a_late_copy_of_a_request_gets_the_first_answer_and_does_nothing(room):
     room.restart("deck")
     assert [send(room, request) for request in requests] == answers
     now = ask_library(room, Search(banned=True))
-    assert (now.found, len(now.packs)) == (0, 2)
+    assert (now.found, len(now.packs)) == (0, len(BUILT_IN_PACKS))
 
 
 def test_another_writer_cannot_get_between_the_decks_reading_and_its_writing(store, ask, tmp_path):

@@ -14,6 +14,7 @@ import pytest
 from ghostroom_ops.data.databases import open_store
 from ghostroom_shared.contracts.facts import RoundPlayed
 from ghostroom_shared.runtime.network import DEVICE_PORT_FILE
+from ghostroom_deck.builtin_packs import all_packs
 from tests.released.showing import as_far_as, shown_by
 from tests.support.family import next_race, play_to_a_win, settle
 from tests.support.logins import gets_in
@@ -41,6 +42,9 @@ def folder(release, tmp_path):
 
 def must_be_whole(data_dir, kept):
     assert as_far_as(kept["exported"], exported(data_dir)) == kept["exported"]
+    shipped = kept["shown"]["api"]["/cards/everyone-01"]  # only its ban is the family's
+    assert not shipped["reworded"]
+    shipped["from_age"] = all_packs()["everyone"].cards[0].from_age
     with closing(Room(data_dir)) as room:
         assert as_far_as(kept["shown"], shown_by(room)) == kept["shown"]
         for table in list(room.tables.values()):

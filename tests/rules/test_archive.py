@@ -49,7 +49,9 @@ def test_archived_entries_and_commands_read_back_as_they_were(room, file):
     plain = file.execute("SELECT entry FROM entries WHERE position <= ? AND entry NOT NULL", [len(before)])
     assert [json.loads(entry)["facts"][0]["kind"] for (entry,) in plain] == ["game_started"] * 2
     assert list(archive.read_rows(file.execute, count=len(before))) == before
-    assert file.execute("SELECT count(*) FROM dealt_cards").fetchone() == (92,)
+    answers = (command.action.answer for command in room.heard(topics.COMMAND, "deck"))
+    dealt = {card["id"] for answer in answers if answer.kind == "dealt" for card in answer.cards}
+    assert file.execute("SELECT count(*) FROM dealt_cards").fetchone() == (len(dealt),)
     (page,) = pull(room)
     assert list(page.entries) == room.heard(topics.ENTRY)
 

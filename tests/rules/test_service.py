@@ -114,7 +114,7 @@ def test_the_log_is_gapless_and_holds_no_secret(room):
     assert [entry.position for entry in log] == list(range(1, len(log) + 1))
     text = "".join(entry.model_dump_json() for entry in log)
     card = room.table.game.board["round"]["card"]
-    assert text.count("everyone-") == text.count(card) > 0
+    assert text.count("little-") == text.count(card) > 0
     assert '"penalty":"' not in text
 
 

@@ -192,7 +192,7 @@ def ask(room, **request):
 
 def test_scoring_is_silent_until_it_has_read_far_enough_and_gone_through_the_games_again(room, monkeypatch):
     monkeypatch.setattr(store, "GAMES_A_SLICE", 1)
-    games = [Races(room, "dad", "mia", table=table).stop() for table in "abcd"]
+    games = [Races(room, "dad", "mia", table=table).run(1, dad=500).stop() for table in "abcd"]
     head = room.tables["d"].position
     assert (ask(room, as_of=head + 1), ask(room, as_of=head).games) == (None, 4)
     amend(room, DeleteGame(game=games[0]))

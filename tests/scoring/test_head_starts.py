@@ -122,7 +122,7 @@ def test_recent_games_are_found_without_sorting_the_rest(tmp_path):
     store, asked = Store(tmp_path), []
     event.listen(store.database, "before_cursor_execute", lambda *call: asked.append(call[2:4]))
     store.suggestion(["mia"], {})
-    query, values = asked[-1]
+    query, values = asked[0]
     with store.database.connect() as connection:
         plan = " ".join(
             step.detail for step in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}", values)

@@ -92,8 +92,9 @@ def test_every_scope_equals_the_recount_and_every_figure_has_something_to_count(
     unlisted = {each["id"] for game in export for each in game["players"]} - set(usual["names"])
     in_focus = audit.check({"player": player} for player in [*sorted(unlisted), "a-stranger"])
 
-    first, second, *_ = (each["player"] for each in usual["players"])
-    paired = audit.check([{"preset": "all", "player": first, "other": second}])
+    team = next(game for game in export if game["options"].get("together") and game["winners"])
+    first, second, *_ = (each["id"] for each in team["players"])
+    paired = audit.check([{"preset": "all", "player": first, "other": second, "simulated": team["simulated"]}])
     # Too few games for a habit: `test_game_statistics.py` has one, and the slow test below compares them.
     assert {field[:2] for field in never_counted(audit, "NamedStatistics", answers + paired)} <= {
         ("finger", "unwanted")

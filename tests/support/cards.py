@@ -1,8 +1,10 @@
 """Cards for tests, and the deck's library to put them in."""
 
+from ghostroom_deck.builtin_packs import all_packs
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.library import Draft, LibraryRequest
 
+BUILT_IN_PACKS = list(all_packs())
 ENGLISH = {
     "truth": "What is your favourite cloud?",
     "dare": "Purr like a cat.",

@@ -12,7 +12,7 @@ LONG_NAMES = ("Großtante Wilhelmine", "Maximiliane", "Wolfeschlegelsteinhausen"
 
 def evening(room, language, grannys):
     """Everybody speaks `language` but Granny, who speaks `grannys`."""
-    for part in (truth_or_dare, racing, shared_screen, real_figures):
+    for part in (truth_or_dare, racing, shared_screen, real_figures, together):
         for name, screens in part(room, language, grannys):
             yield f"{part.__name__}-{name}".replace("_", "-"), screens
 
@@ -224,4 +224,35 @@ def real_figures(room, language, grannys):
     tv.act("last_round")
     yield "then-a-short-game", {"tv": tv, "mia": late}
     tv.act("stop_game")
+    tv.act("close_table")
+
+
+def together(room, language, grannys):
+    """The night wins, and then the host ends the evening."""
+    tv = OpenPage.hosting(room, "grab", "fifth host", language)
+    phones = sit_down(tv, grannys)
+    screens = {"tv": tv, "mia": phones[0]}
+    ask(tv, "choose_game", game="grab", options={"together": "easy"})
+    room.wait(1)
+    yield "lobby", screens
+    tv.act("start_game")
+    yield "first-flip", screens
+    tv.act("chosen", move="flip")
+    for seat in (0, 1, 1, 1, 2):
+        for friend in next_race(tv).right:
+            phones[seat].pad.press(seat, friend)
+        if seat == 2:
+            yield "race", screens
+        settle(tv)
+    yield "star", screens
+    while not tv.table.game.ending:
+        wrong = set(FRIENDS) - set(next_race(tv).right)
+        phones[1].pad.press(1, min(wrong))
+        settle(tv)
+        if tv.table.game.board["sky"]["moon"] == 3:
+            yield "moon", screens
+    room.wait(1)
+    yield "lost", screens
+    tv.act("podium")
+    yield "podium", screens
     tv.act("close_table")

@@ -76,7 +76,8 @@ def test_everything_said_in_an_evening_is_as_described(room, parent):
     room.sheet(played.id)
     room.restart("deck")
     parent.api("GET", "/statistics?simulated=true")
-    parent.api("GET", "/cards")
+    for path in ("/cards", "/statistics/year", "/statistics/cup", "/statistics/players/bot-1"):
+        parent.api("GET", path)
     parent.api("DELETE", f"/games/{played.id}", 204)
 
     silent = set()

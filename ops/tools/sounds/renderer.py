@@ -32,6 +32,9 @@ class Renderer:
         self.pieces: dict[str, Any] = music["PIECES"]
         self.chords: dict[str, str] = music["CHORDS"]
 
+    def close(self) -> None:
+        self._page.close()
+
     def render(self, seconds: float, *steps: Step) -> Samples:
         self._page.evaluate("localStorage.clear()")
         self._page.reload()

@@ -8,7 +8,7 @@ from ghostroom_dashboard.cards.files.reader import read_cards
 from ghostroom_dashboard.cards.files.writer import write_csv, write_xlsx
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.library import Draft
-from tests.support.cards import ENGLISH, GERMAN, drafts
+from tests.support.cards import BUILT_IN_PACKS, ENGLISH, GERMAN, drafts
 from tests.support.family import gather, spin
 from tests.support.markup import Markup
 from tests.support.workbooks import book_of, saved
@@ -29,6 +29,7 @@ def said(response, status):
 
 def fields(markup):
     named = (each for each in markup.elements if each.tag in ("input", "textarea"))
+    named = (e for e in named if e.attributes.get("type") != "checkbox" or "checked" in e.attributes)
     return {each.attributes["name"]: each.attributes.get("value", each.text) for each in named}
 
 
@@ -43,7 +44,7 @@ def own_cards(parent):
 def table_with_only(room, parent, wording, *languages):
     """The TV and the phones, from the performer's on, with that card drawn."""
     card = write(parent, wording)
-    parent.api("PATCH", "/packs/everyone", json={"is_on": False})
+    parent.api("PATCH", "/packs/little", json={"is_on": False})
     tv, phones = gather(room, "finger", "Ann", "Ben")
     for phone, language in zip(phones, languages, strict=True):
         phone.act("edit_profile", language=language)
@@ -62,7 +63,7 @@ def test_a_card_in_one_language_is_shown_once_on_every_screen_and_spoken_in_its_
             e for e in Markup(screen.regions["stage"]).elements if e.tag == "p" and wording["dare"] in e.text
         ]
         assert [each.attributes["lang"] for each in shown] == [written]
-    assert [line["language"] for line in Markup(tv.html).lines if wording["dare"] in line["text"]] == [
+    assert [line["language"] for line in Markup(tv.regions["cues"]).lines if wording["dare"] in line["text"]] == [
         written
     ]
 
@@ -120,7 +121,7 @@ def test_a_refused_card_comes_back_as_it_was_typed(parent, mistake, reason):
     assert {name: fields(page(response, 422))[name] for name in typed} == {
         k: v.strip() for k, v in typed.items()
     }
-    assert len(parent.api("GET", "/packs")["packs"]) == 2
+    assert len(parent.api("GET", "/packs")["packs"]) == len(BUILT_IN_PACKS)
 
 
 def test_a_built_in_card_is_reworded_in_german_alone_and_put_back(parent):
@@ -146,7 +147,7 @@ def test_the_list_is_paged_and_filtered_and_takes_empty_fields_as_not_given(pare
     assert len(shown("q=&pack=&show=")) == 20
     assert [len(shown(f"q=would+SOCKS+lamp&page={number}")) for number in (1, 2, 9)] == [20, 5, 5]
     assert ["plotting" in card.text for card in shown("show=banned")] == [True]
-    assert len(shown("show=allowed&pack=ten-up&page=3")) == 7
+    assert len(shown("show=allowed&pack=ten-up&page=7")) == 4
 
 
 def test_the_pages_say_when_a_deal_will_be_topped_up(parent):
@@ -156,9 +157,9 @@ def test_the_pages_say_when_a_deal_will_be_topped_up(parent):
         ]
 
     assert warned() == [False, False]
-    parent.post("/admin/cards/packs/everyone/switch", data={"to": "off"})
+    parent.post("/admin/cards/packs/little/switch", data={"to": "off"})
     assert warned() == [True, True]
-    assert parent.api("GET", "/packs")["in_play"] == {"4": 0, "10": 48, "18": 48}
+    assert parent.api("GET", "/packs")["in_play"] == {"4": 0, "6": 130, "10": 125, "18": 125}
 
 
 def test_pasted_rows_are_added_only_when_the_preview_is_confirmed_and_only_once(parent):
@@ -194,7 +195,7 @@ def test_a_bad_row_is_named_and_stops_the_whole_import(parent):
     assert "Wer?" in fields(refused)["pasted"]
     (fault,) = parent.api("POST", "/card-imports?pack_name=Neu", 422, content=rows)["faults"]
     assert (fault["row"], "is missing" in fault["reason"]) == (3, True)
-    assert len(parent.api("GET", "/packs")["packs"]) == 2
+    assert len(parent.api("GET", "/packs")["packs"]) == len(BUILT_IN_PACKS)
 
 
 @pytest.mark.parametrize("files", [{}, {"file": ("cards.csv", PASTED)}])
@@ -215,7 +216,8 @@ def test_the_api_previews_with_a_flag(parent):
 @pytest.mark.parametrize("file_format", ["csv", "xlsx"])
 def test_an_exported_pack_reads_back_as_its_cards(parent, file_format):
     exported = parent.get(f"/admin/cards/packs/ten-up/export.{file_format}").content
-    cards = parent.api("GET", "/cards?pack=ten-up")["cards"]
+    pages = (parent.api("GET", f"/cards?pack=ten-up&per_page=100&page={number}") for number in (1, 2))
+    cards = [card for each in pages for card in each["cards"]]
     assert [row.card for row in read_cards(exported).rows] == [Draft(**card) for card in cards]
 
 
@@ -281,9 +283,9 @@ def test_a_preview_is_still_there_in_the_other_language(parent):
 
 
 def test_a_file_need_not_be_chosen_again_when_only_the_pack_was_refused(parent):
-    sent = {"data": {"new_pack": "For everyone"}, "files": {"file": ("ours.csv", PASTED)}}
+    sent = {"data": {"new_pack": "For little ones"}, "files": {"file": ("ours.csv", PASTED)}}
     refused = page(parent.post("/admin/cards/import", **sent), 403)
-    assert ("ours.csv" in refused.text, fields(refused)["new_pack"]) == (True, "For everyone")
+    assert ("ours.csv" in refused.text, fields(refused)["new_pack"]) == (True, "For little ones")
     assert (
         "1 card is new."
         in page(parent.post("/admin/cards/import", data=fields(refused) | {"new_pack": "Ours"})).text

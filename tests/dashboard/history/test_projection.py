@@ -20,6 +20,7 @@ def test_a_game_record_has_the_published_fields(room):
         },
         "started": "2026-01-31T18:00:00Z",
         "simulated": True,
+        "duration_seconds": 0,  # quick bots wait for nothing
         "players": [
             {"seat": 0, "id": "bot-1", "name": "Bolt", "bot": True},
             {"seat": 1, "id": "bot-2", "name": "Pixel", "bot": True},

@@ -193,7 +193,7 @@ def grab_deeds(game, seat):
     armfuls = Counter(number for _, winner, number in wins if winner == seat)
     runs = accumulate(game.gains(seat), lambda run, gain: run + 1 if gain > 0 else 0, initial=0)
     return {
-        "Lightning hand! Won a friend in # milliseconds": quickest
+        "Lightning hand! Won a friend in # seconds": float(f"{quickest / 1000:.2f}")
         if (quickest, seat) in [win[:2] for win in wins]
         else None,
         "Sharp eyes! Took # friends, and never a wrong one": None if wrong else caught.total(),
@@ -220,11 +220,11 @@ def test_every_award_is_true_and_none_is_given_twice(name, deeds):
                 for deed, true in deeds(game, seat).items()
                 if (
                     found := re.fullmatch(
-                        deed.replace("#", r"(?:(\d+)(?: times)?|a|the|once)") + r"\.", award
+                        deed.replace("#", r"(?:([\d.]+)(?: times)?|a|the|once)") + r"\.", award
                     )
                 )
             ]
-            assert 0 < int(said or 1) == true, (seed, seat, award)
+            assert 0 < float(said or 1) == true, (seed, seat, award)
             unseen.discard(deed)
     assert not unseen
 

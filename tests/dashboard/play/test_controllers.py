@@ -184,4 +184,4 @@ def test_a_second_big_screen_has_sound_of_its_own_if_it_asks(room):
     grannys = OpenPage(room, tv.screen.table, "granny", "tv")
     for speakers in ([tv, grannys], [tv]):
         grannys.press("Sound here too")
-        assert [page for page in (tv, grannys, phone) if Markup(page.regions["cues"]).lines] == speakers
+        assert [page for page in (tv, grannys, phone) if Markup(page.regions["narrator"]).lines] == speakers

@@ -276,8 +276,9 @@ class TestTheAudience:
         for _ in range(20):
             ida.press("Cheer")
         cheers = [message["cheer"] for message in tv.screen.outbox]
-        assert cheers == Markup(tv.regions["announcements"]).values("data-key")[:1] * 3
-        assert phones[0].send(kind="cheer") == "That is for the audience."
+        assert cheers == [tv.views.table.spectators[0].id] * 3
+        assert cheers[0] in Markup(tv.regions["applause"]).values("data-key")
+        assert phones[0].phone("passer-by").send(kind="cheer") == "Take a seat, or join the audience."
 
     def test_is_bounded_and_the_host_can_make_room(self, room, table, monkeypatch):
         tv, *_ = table

@@ -115,10 +115,10 @@ def truths(played, here):
         r"A wrong friend! Nobody scores\.": lambda: played.blunderers and not played.scorers,
         r"Nobody got that one\.": lambda: played.right and not played.touches,
         r"The black ghost: hands off!": lambda: not played.right,
-        r"Photo finish! (\w+) beat (\w+) by (\d+) ms\.": lambda one, other, ms: any(
-            0 < round(margin) == int(ms) <= 100 for margin in played.margins(one, other)
+        r"Photo finish! (\w+) beat (\w+) by ([\d.]+) seconds\.": lambda one, other, seconds: any(
+            0 < round(margin / 1000, 2) == float(seconds) <= 0.1 for margin in played.margins(one, other)
         ),
-        r"Photo finish! (\w+) beat (\w+) by less than 1 ms\.": lambda one, other: any(
+        r"Photo finish! (\w+) beat (\w+) by a whisker\.": lambda one, other: any(
             0 < margin < 1 for margin in played.margins(one, other)
         ),
         r"Photo finish! A dead heat with (\w+)\. The lot fell to (\w+)\.": lambda other, one: (

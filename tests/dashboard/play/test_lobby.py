@@ -165,7 +165,7 @@ def with_ages(room, *ages):
 
 def test_ages_suggest_a_head_start_which_one_tap_takes(room):
     tv, (_, mia) = with_ages(room, 18, 4)
-    assert "Their age suggests 2300 ms." in tv.regions["dialogs"]
+    assert "Their age suggests 2.3 s." in tv.regions["dialogs"]
     assert not mia.taps("Suggested")
     tv.press("Suggested: a head start")
     assert (house_rules(tv), options(tv)["head_start_ms"]) == (["head_start"], {player_of(mia): 2300})
@@ -215,11 +215,11 @@ def test_a_head_start_suggested_by_the_last_game_reaches_the_dialog_and_wins_a_r
     room.wait(1)
     assert "Suggested: a head start" in tv.regions["stage"]
     assert tv.regions["dialogs"].count("Earlier games suggest") == 1
-    assert "Earlier games suggest 500 ms." in tv.regions["dialogs"]
+    assert "Earlier games suggest 0.5 s." in tv.regions["dialogs"]
     switch_head_starts(tv, "On")
     tv.act("start_game")
     assert tv.table.setup.options["head_start_ms"] == {player_of(mia): 500}
-    assert all("500 ms" in page.regions["seats"] for page in (tv, dad, mia))
+    assert all("0.5 s" in page.regions["seats"] for page in (tv, dad, mia))
     tv.act("chosen", move="flip")
     assert race(tv, dad, mia, behind=0.4) == [0, 1]
 

@@ -75,7 +75,7 @@ class TestMarkup:
         play_to_a_win(tv, phones)
         room.wait(1)
         must_stay_text(*pages)
-        assert sum(NAME in line["text"] for line in Markup(tv.html).lines) == 3
+        assert sum(NAME in line["text"] for line in Markup(tv.regions["cues"]).lines) == 3
 
     def test_in_a_name_stays_text_through_the_races(self, room, language):
         tv, _ = gather(room, "grab", language=language, house_rules=["head_start"])

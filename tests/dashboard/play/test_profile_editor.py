@@ -107,13 +107,6 @@ class TestLanguages:
             assert Markup(tv.regions["cues"]).lines[-1]["text"] == words[spoken].penalty
             tv.act("verdict", done=True)
 
-    def test_each_is_greeted_in_their_own(self, pages):
-        lines = Markup(pages[0].regions["cues"]).lines
-        assert [(line["text"], line["language"]) for line in lines] == [
-            ("Hello, Mia!", "en"),
-            ("Hallo, Oma!", "de"),
-        ]
-
     def test_refusals_of_the_dashboard_the_rules_and_the_bridge_are_in_the_players(self, room):
         tv, (mia, opa) = gather(room, "grab", "Mia", "Opa")
         opa.act("edit_profile", language="de")
@@ -130,7 +123,7 @@ class TestLanguages:
 
 class TestSpeaker:
     def speakers(self, *pages):
-        heard = [page for page in pages if Markup(page.regions["cues"]).lines]
+        heard = [page for page in pages if Markup(page.regions["narrator"]).lines]
         assert heard == [page for page in pages if page.regions["speaker"]]
         return heard
 

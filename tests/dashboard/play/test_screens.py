@@ -48,11 +48,11 @@ class TestLobby:
         another.press("+ Mia")
         assert another.table.setup.players == (mia,)
 
-    def test_a_ninth_player_on_the_shared_screen_is_told_why_not_and_leaves_no_profile(self, room, tv):
+    def test_a_ninth_player_on_the_shared_screen_is_told_so_and_waits_in_the_audience(self, room, tv):
         for _ in range(8):
             tv.press("Add a bot")
         assert "full" in tv.send(kind="join", name="Ninth")
-        assert room.dashboard.players.regulars() == []
+        assert [each.name for each in tv.views.table.spectators] == ["Ninth"]
 
     def test_a_hosts_new_table_clears_away_an_idle_one_but_not_a_game(self, room):
         idle, playing = OpenPage.hosting(room, "grab"), OpenPage.hosting(room, "grab")
@@ -130,6 +130,7 @@ def test_every_state_renders_and_every_button_that_is_offered_works(room, game):
         if buttons:
             weights = [appeal(*button) for button in buttons]
             text, tap = luck.choices(buttons, weights)[0]
-            assert page.send(**tap) is None, text
+            waiting = len(page.views.table.spectators)
+            assert page.send(**tap) is None or len(page.views.table.spectators) == waiting + 1, text
         room.wait(luck.choice([0, 0, 1, 3]))
     assert {"lobby", "ending", f"playing {game}"} <= layouts

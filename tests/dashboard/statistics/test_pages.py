@@ -1,3 +1,4 @@
+import re
 from contextlib import closing
 from datetime import UTC, datetime
 from shutil import copytree
@@ -76,17 +77,11 @@ def test_a_game_counts_the_moment_it_is_won_and_no_longer_once_that_is_undone(ro
 
 
 @pytest.mark.parametrize("game", ["finger", "grab"])
-def test_a_game_that_is_stopped_before_its_first_round_shows_on_every_page(room, parent, game):
+def test_a_game_that_is_stopped_before_its_first_round_is_left_out(room, parent, game):
     room.start_game(game)
     room.do(StopGame(game=room.table.game.id))
-    for player in ("", room.table.setup.players[0].id):
-        wins, records, own = (
-            read(parent, path, preset="stopped", player=player) for path in (*PAGES[:2], f"{PAGES[0]}/{game}")
-        )
-        assert "Ratings" in wins.text
-        whose = "Somebody set no record" if player else "Nobody set a record"
-        assert f"{whose} in these games." in records.text
-        assert "in these games." in own.text
+    for path in (*PAGES[:2], f"{PAGES[0]}/{game}"):
+        assert "Nothing to count yet" in read(parent, path).text
 
 
 def test_every_chart_has_a_name_and_its_numbers_in_a_table(demo):
@@ -102,7 +97,7 @@ def test_every_chart_has_a_name_and_its_numbers_in_a_table(demo):
 
 
 def test_the_tables_hold_the_apis_numbers(demo):
-    found = demo.api("GET", "/statistics?game=finger")
+    found = demo.api("GET", "/statistics?game=finger&preset=all")
     career, seat = found["players"][0], found["finger"]["picks_by_seat"][0]
     name, ratings = found["names"][career["player"]], ", ".join(map(str, career["ratings"]))
     assert f"{name}{career['rating']}{ratings}" in rows(read(demo, PAGES[0], game="finger"))
@@ -124,7 +119,7 @@ def test_simulated_games_are_labelled_and_an_empty_page_leads_to_where_the_games
 
 @pytest.mark.parametrize("per", ["evening", "month", "year"])
 def test_the_periods_can_be_chosen(demo, per):
-    periods = demo.api("GET", f"/statistics?per={per}")["periods"]
+    periods = demo.api("GET", f"/statistics?per={per}&preset=all")["periods"]
     assert {f"{each['name']}{each['games']}" for each in periods} <= set(rows(read(demo, PAGES[0], per=per)))
 
 
@@ -153,3 +148,50 @@ def test_without_scoring_the_page_says_so_rather_than_show_nothing(room, parent)
     room.kill("scoring")
     response = parent.get(PAGES[0])
     assert (response.status_code, "The scoring service is not answering" in response.text) == (503, True)
+
+
+def test_a_family_that_only_plays_family_rules_sees_its_games_at_once(room, parent):
+    tv, phones = gather(room, "finger", "Mia", "Opa", house_rules=["fair_turns"], goal=1)
+    tv.act("start_game")
+    play_to_a_win(tv, phones)
+    page = read(parent, PAGES[0])
+    assert all(words in page.text for words in ("Tonight", "Ratings: Family", "the evening before"))
+    assert "Real or simulated" not in page.text
+    assert parent.api("GET", "/statistics")["games"] == 0
+    room.start_bots("grab")
+    room.finished_game()
+    assert "Real or simulated" in read(parent, PAGES[0]).text
+
+
+def test_a_childs_page_has_their_figures_and_names_nobody_else(demo):
+    names = {each["name"]: each["id"] for each in demo.api("GET", "/players")["players"]}
+    pip = names.pop("Pip")
+    assert f"/admin/statistics/players/{pip}?simulated=true" in read(demo, PAGES[0]).values("href")
+    figures, text = demo.api("GET", f"/statistics/players/{pip}"), read(demo, f"{PAGES[0]}/players/{pip}").text
+    assert all(f"{number} {what}" in text for number, what in [(figures["games"], "games"), (figures["finger"]["dares"], "dares")])
+    assert [name for name in names if name in text] == []
+    assert demo.get(f"{PAGES[0]}/players/a-stranger").status_code == 404
+
+
+def test_any_two_are_compared_head_to_head(demo):
+    one, other, *_ = (each["player"] for each in demo.api("GET", "/statistics?preset=all")["players"])
+    pairs = demo.api("GET", f"/statistics?preset=all&player={one}&other={other}")["pair"]
+    tiles = read(demo, f"{PAGES[0]}/head-to-head", player=one, other=other).of_class("tiles")
+    assert len(pairs) == 2
+    assert [re.findall(r"\d+", each.text) for each in tiles] == [
+        [str(n) for n in (each["ahead"], each["games"] - each["ahead"] - each["behind"], each["behind"])] for each in pairs
+    ]
+    assert "Choose two players" in read(demo, f"{PAGES[0]}/head-to-head").text
+
+
+def test_the_calendar_leads_to_the_podium_of_every_evening(demo):
+    evenings = [each["date"] for each in demo.api("GET", "/statistics/year?year=2025")["evenings"]]
+    links = [each for each in read(demo, f"{PAGES[0]}/calendar", year=2025).values("href") if "podium" in each]
+    assert [link.split("/")[-2] for link in links] == evenings != []
+    assert "points" in Markup(demo.get(links[0]).text).text
+
+
+def test_the_year_book_has_a_leaf_for_each_child_and_none_for_a_grown_up(demo):
+    leaves = read(demo, f"{PAGES[0]}/years/2025").of_class("child-leaf")
+    assert [re.search(r"(\w+)’s year", leaf.text)[1] for leaf in leaves] == ["Pip", "Lotte", "Theo"]
+    assert "No game in 1999" in read(demo, f"{PAGES[0]}/years/1999").text

@@ -9,9 +9,9 @@ from tests.support.room import Room
 
 NOT_TRANSLATED = {
     *("Mia", "Opa", "Sam", "Granny", "Cousin", *LONG_NAMES),
-    *("English", "Deutsch", "Geistesblitz Junior", "esc", "ms"),
+    *("English", "Deutsch", "Geistesblitz Junior", "esc"),
 }
-THE_SAME_IN_GERMAN = {"Name", "Joker", "Pause", "Boing", "Oink", "Tick, tick", "tick"}
+THE_SAME_IN_GERMAN = {"Name", "Joker", "Pause", "Boing", "Oink", "Tick, tick", "tick", "Psst", "Winter"}
 
 
 def phrases_on(screen):

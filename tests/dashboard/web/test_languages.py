@@ -78,8 +78,8 @@ def test_the_history_labels_house_rules(room):
         " ".join(Markup(macros("history/parts", language).about(game)).text.split())
         for language in ("en", "de")
     )
-    assert english.endswith("· 1 round Family everyone scores head start simulated")
-    assert german.endswith("· 1 Runde Familie alle punkten Vorsprung simuliert")
+    assert english.endswith("· 1 round · under a minute Family everyone scores head start simulated")
+    assert german.endswith("· 1 Runde · unter einer Minute Familie alle punkten Vorsprung simuliert")
 
 
 def test_the_devices_page_is_in_german_and_names_stay_text(room):

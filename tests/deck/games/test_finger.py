@@ -18,7 +18,7 @@ from ghostroom_shared.contracts.library import (
 from ghostroom_shared.contracts.prompts import Chosen
 from ghostroom_shared.contracts.tables import Setup
 from ghostroom_shared.contracts.values import LANGUAGES, MAX_SEATS
-from tests.support.cards import ENGLISH, GERMAN, ask_library, dealt_cards, drafts
+from tests.support.cards import BUILT_IN_PACKS, ENGLISH, GERMAN, ask_library, dealt_cards, drafts
 from tests.support.table import players
 
 
@@ -34,7 +34,7 @@ def deal(room, **audience):
 
 
 def only_our_own(room, cards):
-    for pack in ("everyone", "ten-up"):
+    for pack in BUILT_IN_PACKS:
         ask_library(room, ChangePack(pack=pack, is_on=False))
     pack = ask_library(room, Import(pack="Ours", drafts=cards)).packs[0]
     return [card.id for card in ask_library(room, Search(pack=pack.id)).cards]
@@ -55,7 +55,7 @@ def test_too_few_cards_lie_on_top_of_built_in_ones_that_are_not_banned_and_suit_
         ask_library(room, Ban(card=card))
     dealt = deal(room)
     assert (len(dealt), set(dealt[:3])) == (FEWEST_CARDS, set(ours))
-    assert set(dealt[3:]) <= {card.id for card in built_in()[20:]}
+    assert set(dealt[3:]) <= {card.id for card in built_in()[20:] if card.from_age == 4}
 
 
 def test_play_starts_with_every_pack_off(room):
@@ -72,19 +72,18 @@ def test_a_family_card_is_dealt_from_its_age_at_tables_of_any_language(room, you
 
 def test_a_built_in_card_that_is_reworded_in_one_language_is_dealt_in_those_words(room):
     ask_library(room, Edit(card="everyone-05", draft=Draft(**ENGLISH)))
+    ask_library(room, ChangePack(pack="little", is_on=False))
     place = deal(room, languages=LANGUAGES).index("everyone-05")
     assert dealt_cards(room)[place]["truth"] == ENGLISH["truth"]
 
 
 def test_a_card_in_two_packs_is_dealt_once_and_counts_as_seen_in_both(room):
+    only_our_own(room, drafts(92))
     deal(room)
     room.answer(Chosen(move="spin"))
     room.wait(5)
     seen = room.table.game.board["wording"]["truth"]
-    ask_library(
-        room,
-        Import(pack="Copy", drafts=[card.draft for card in ask_library(room, Search(pack="everyone")).cards]),
-    )
+    ask_library(room, Import(pack="Copy", drafts=drafts(92)))
     deal(room)
     truths = [card["truth"] for card in dealt_cards(room)]
     assert (len(set(truths)), truths[-1]) == (92, seen)

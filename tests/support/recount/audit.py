@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from datetime import timedelta
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from math import isclose
 
 from tests.support.recount.answer import recount
@@ -104,6 +104,7 @@ class StatisticsAudit:
             *zip(self.luck.sample(list(seated), sample), years, strict=False),
         ]
         cups = [{"date": evening_of(game, self.zone), "simulated": game["simulated"]} for game in games]
+        with_a_first_win = (game for game in export if recount_bests(export, game)["first_wins"])
         return {
             "NamedYear": [self._equal("/year", query, recount_year(export, now, **query)) for query in years],
             "NamedPlayerFigures": [
@@ -112,7 +113,7 @@ class StatisticsAudit:
             ],
             "NamedCup": [self._equal("/cup", query, recount_cup(export, now, **query)) for query in cups],
             "GameBests": [
-                self._equal(f"/bests/{game['id']}", {}, recount_bests(export, game)) for game in games
+                self._equal(f"/bests/{game['id']}", {}, recount_bests(export, game)) for game in (*islice(with_a_first_win, 1), *games)
             ],
         }
 

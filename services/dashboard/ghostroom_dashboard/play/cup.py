@@ -53,7 +53,7 @@ class Cups:
             raise Refused("invalid", "Finish a game first.")
         self._clear(table.id)
         if tap.on:
-            self._podiums[table.id] = table.game and table.game.id
+            self._podiums[table.id] = table.game.id if table.game else None
         self._screens.refresh(table.id)
 
     def _clear_if_moved_on(self, table: TableState) -> None:

@@ -158,7 +158,7 @@ class _TableNarrator:
             yield commentary.GOOD_NIGHT()
         elif game and game.ending:
             yield from commentary.on_the_ending(
-                self._scene(game), game.ending, narration and narration.comeback
+                self._scene(game), game.ending, narration.comeback if narration else None
             )
         elif game and narration:
             is_due = abs(game.rounds - self._spoke_in_round) >= narration.small_talk_every

@@ -75,7 +75,7 @@ class Seating:
                 browsers = {claim.player: claim.browser for claim in claimed}
                 screens = connection.execute(select(trusted).where(trusted.c.table_id == table))
                 is_host = {screen.browser: screen.is_host for screen in screens}
-                line = select(spectators.c[Spectator._fields]).where(spectators.c.table_id == table)
+                line = select(*spectators.c[Spectator._fields]).where(spectators.c.table_id == table)
                 waiting = tuple(map(Spectator._make, connection.execute(line.order_by(spectators.c.number))))
                 self._known[table] = SeatHolders(host, browsers, appointed, is_host, waiting)
         return self._known.get(table) or SeatHolders(None, {})

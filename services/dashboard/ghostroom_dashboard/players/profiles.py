@@ -69,11 +69,11 @@ class Profile(NamedTuple):
     @property
     def age(self) -> int | None:
         """Whole years today. Whoever has none may be as young as any."""
-        return self.born_by and ages.age_of(self.born_by)
+        return ages.age_of(self.born_by) if self.born_by else None
 
     @property
     def birth_year(self) -> int | None:
-        return self.born_by and self.born_by.year
+        return self.born_by.year if self.born_by else None
 
 
 class Profiles:

@@ -92,10 +92,7 @@ async def _where_to_play(access: Access, play: Play) -> str:
         return f"/play/{kiosk.table.id}"
     if kiosk.is_on and access.may_set_up:
         with suppress(HTTPException, Refused):  # the TV tells why there is no table
-            access.remember_as_family()
-            table = await open_table_for(play, KIOSK, FIRST_GAME, access.context.address)
-            kiosk.move_to(table)
-            return f"/play/{table}"
+            return f"/play/{await open_table_for([], FIRST_GAME, True, access.context, access, play)}"
     return "/"
 
 

@@ -64,8 +64,7 @@ def test_each_filled_cell_is_in_a_card_or_in_a_row_or_column_that_is_named(fille
     [
         ("Level", ["18"]),
         ("Ab", ["4", "", "12", "any"]),
-        ("Max. age", ["3"]),
-        ("Höchstalter", ["alt"]),
+        ("Age limit for Gran", ["3"]),
         ("Adults only?", ["x", ""]),
         ("Notes", ["from Gran", "funny", "18+"]),
         ("Für wen", ["Kinder", "Erwachsene"]),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import re
 from itertools import cycle
 
 import pytest
@@ -35,7 +36,7 @@ def readable(pages):
         for part in PARTS
         if getattr(wording, part) in traffic
     }
-    return parts | {(card.id, "id") for card in CARDS if card.id in traffic}
+    return parts | {(card.id, "id") for card in CARDS if re.search(rf"{card.id}\b", traffic)}
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
