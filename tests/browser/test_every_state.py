@@ -97,13 +97,27 @@ def test_a_table_fits_is_accessible_and_stays_in_the_room(house, open_room, play
 
 
 @pytest.mark.parametrize(
-    "stop", ["truth-or-dare-pick", "truth-or-dare-vote", "truth-or-dare-penalty", "shared-screen-pick", "shared-screen-vote", "racing-race", "shared-screen-race", "real-figures-who-holds", "together-race"]
+    "stop",
+    [
+        "truth-or-dare-pick",
+        "truth-or-dare-vote",
+        "truth-or-dare-penalty",
+        "shared-screen-pick",
+        "shared-screen-vote",
+        "racing-race",
+        "shared-screen-race",
+        "real-figures-who-holds",
+        "together-race",
+    ],
 )
 def test_a_card_fills_two_fifths_of_the_tv_while_it_is_read_or_raced(house, open_room, played, stop):
     preview = PagePreview(house, "tv")
     preview.open(table_page(open_room, "tv"))
     preview.show(played[1][stop]["tv"])
-    card, tv = preview.page.locator(".action-card, .grab-card").first.bounding_box(), SCREENS["tv"]["viewport"]
+    card, tv = (
+        preview.page.locator(".action-card, .grab-card").first.bounding_box(),
+        SCREENS["tv"]["viewport"],
+    )
     assert card["width"] * card["height"] >= 0.4 * tv["width"] * tv["height"]
 
 

@@ -64,7 +64,9 @@ def test_a_parent_reads_the_statistics_on_a_small_phone(request, house, open_roo
 
 
 @pytest.mark.parametrize("screen", ["small-phone", "tv"])
-def test_the_pages_about_the_children_fit_and_a_podium_is_saved_as_a_picture(request, house, open_room, axe, screen):
+def test_the_pages_about_the_children_fit_and_a_podium_is_saved_as_a_picture(
+    request, house, open_room, axe, screen
+):
     preview, folder = PagePreview(house, screen), request.config.getoption("--screenshots")
     page = preview.page
     house.give_the_pin(page.context)

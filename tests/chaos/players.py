@@ -1,7 +1,7 @@
 """The simulated family: browsers at a table, and people who press what those offer.
 
 While the faults last they also press twice, and press buttons at random. On some evenings somebody comes
-late, somebody leaves, or the host calls the last round.
+late, somebody leaves, somebody gives their age, which takes a new deal, or the host calls the last round.
 """
 
 import json
@@ -158,7 +158,7 @@ class Family:
         self.host = Page("host", room, observer, luck)
         self.pages = [self.host, *(Page(name, room, observer, luck) for name in NAMES[:phones])]
         self.joins_from = dict(zip(NAMES[:seats], self.pages[1:] + [self.host] * seats, strict=False))
-        self.plans = [plan for plan in ("leave", "last_round") if luck.random() < 0.3]
+        self.plans = [plan for plan in ("leave", "last_round", "age") if luck.random() < 0.3]
         if seats < len(NAMES) and luck.random() < 0.4:
             self.plans.append("join")
             self.pages.append(Page(NAMES[seats], room, observer, luck))
@@ -239,6 +239,8 @@ class Family:
                 tap = {"kind": "join", "name": page.browser}
             case ["leave"] if screen.mine:
                 tap = screen.act("sit_out", screen.mine[0], game=game, seat=screen.mine[0].seat, out=True)
+            case ["age"] if screen.may_edit:
+                tap = {"kind": "edit_profile", "player": screen.may_edit[0].id, "age": 12}
             case ["last_round"] if screen.is_host:
                 tap = screen.act("last_round", game=game)
             case _:

@@ -94,7 +94,9 @@ def test_every_scope_equals_the_recount_and_every_figure_has_something_to_count(
 
     team = next(game for game in export if game["options"].get("together") and game["winners"])
     first, second, *_ = (each["id"] for each in team["players"])
-    paired = audit.check([{"preset": "all", "player": first, "other": second, "simulated": team["simulated"]}])
+    paired = audit.check(
+        [{"preset": "all", "player": first, "other": second, "simulated": team["simulated"]}]
+    )
     # Too few games for a habit: `test_game_statistics.py` has one, and the slow test below compares them.
     assert {field[:2] for field in never_counted(audit, "NamedStatistics", answers + paired)} <= {
         ("finger", "unwanted")

@@ -129,7 +129,10 @@ def test_time_series_end_with_the_latest_games(book):
         book.play(ANN_WINS, on=f"2026-01-{day:02}T19:00")
     found = book.read()
     assert [each.name for each in found.periods] == [f"2026-01-{day}" for day in range(32 - PERIODS, 32)]
-    assert (len(found.players[0].ratings), found.players[0].ratings[-1]) == (RATINGS_KEPT, found.players[0].rating)
+    assert (len(found.players[0].ratings), found.players[0].ratings[-1]) == (
+        RATINGS_KEPT,
+        found.players[0].rating,
+    )
 
 
 def test_games_and_wins_are_told_by_evening_until_there_are_three_months(book):

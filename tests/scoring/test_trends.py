@@ -26,7 +26,9 @@ def tallies(values, power=1):
 
 
 def reaction_times(luck, gain, months=12):
-    values = by_month(luck, months, lambda at, mood: round(2000 * (1 - gain * at) * mood * luck.lognormvariate(0, 0.3)))
+    values = by_month(
+        luck, months, lambda at, mood: round(2000 * (1 - gain * at) * mood * luck.lognormvariate(0, 0.3))
+    )
     return course_of_means(tallies(values), tallies(values, 2))
 
 

@@ -53,7 +53,10 @@ def test_a_child_who_has_not_won_in_ten_games_gets_a_table_with_a_head_start(roo
     assert kinds(parent) == ["give_head_start"]
     setup = room.tables[press(parent, "Set the head start").headers["location"].removeprefix("/tv/")].setup
     assert setup.players == tv.table.setup.players
-    assert (setup.options["house_rules"], setup.options["head_start_ms"]) == (["head_start"], {player_of(mia): 400})
+    assert (setup.options["house_rules"], setup.options["head_start_ms"]) == (
+        ["head_start"],
+        {player_of(mia): 400},
+    )
 
 
 def test_a_card_that_a_child_keeps_swapping_is_banned_for_them_and_its_pack_is_used_up(room, parent):

@@ -63,9 +63,9 @@ def test_a_card_in_one_language_is_shown_once_on_every_screen_and_spoken_in_its_
             e for e in Markup(screen.regions["stage"]).elements if e.tag == "p" and wording["dare"] in e.text
         ]
         assert [each.attributes["lang"] for each in shown] == [written]
-    assert [line["language"] for line in Markup(tv.regions["cues"]).lines if wording["dare"] in line["text"]] == [
-        written
-    ]
+    assert [
+        line["language"] for line in Markup(tv.regions["cues"]).lines if wording["dare"] in line["text"]
+    ] == [written]
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,12 @@ def test_a_familys_own_card_goes_only_to_those_it_is_for(room, parent, kept_from
     tv, phones = table_of(room, 7, 8)
     for pack in ("little", "everyone", "ten-up"):
         parent.api("PATCH", f"/packs/{pack}", json={"is_on": False})
-    card = parent.api("POST", "/cards", 201, json=ENGLISH | {"pack_name": "Ours", "from_age": 8 if kept_from_the_first == "age" else 4})
+    card = parent.api(
+        "POST",
+        "/cards",
+        201,
+        json=ENGLISH | {"pack_name": "Ours", "from_age": 8 if kept_from_the_first == "age" else 4},
+    )
     if kept_from_the_first == "ban":
         parent.api("POST", f"/cards/{card['id']}/ban?player={player_of(phones[0])}")
     tv.act("start_game")
@@ -96,7 +101,11 @@ def test_a_familys_own_card_goes_only_to_those_it_is_for(room, parent, kept_from
 def test_a_theme_is_picked_in_the_lobby_with_no_pin_and_gives_every_other_card(room):
     tv, _ = table_of(room, 4, 7, 12)
     room.wait_until(lambda: tv.views.table.themes)
-    (tap,) = (tap for _, tap in tv.reading.buttons if tap.get("action", {}).get("options", {}).get("themes") == ["winter"])
+    (tap,) = (
+        tap
+        for _, tap in tv.reading.buttons
+        if tap.get("action", {}).get("options", {}).get("themes") == ["winter"]
+    )
     assert tv.send(**tap) is None
     tv.act("start_game")
     themed = [card["id"].startswith("winter") for card in dealt_cards(room)]

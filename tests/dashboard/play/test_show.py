@@ -128,7 +128,9 @@ class TestTheNarrator:
                 for seat in (0, 1):
                     phones[seat].pad.press(seat, race.right[0])
                 settle(tv)
-                celebrated += [(ms, each.player, each.friend) for each in tv.views.remark.lines if each.friend]
+                celebrated += [
+                    (ms, each.player, each.friend) for each in tv.views.remark.lines if each.friend
+                ]
         friends = {friend for _, friend in narrations()["grab"].bests if friend}
         assert sorted(celebrated) == sorted((600, player_of(phones[0]), friend) for friend in friends)
 
@@ -161,7 +163,9 @@ def test_the_cup_runs_across_both_games_and_ends_on_a_podium(room, parent):
     settle(tv)
     room.wait(1)
     assert [(row.seat == first, row.place, row.points) for row in tv.views.table.cup] == [
-        (True, 1, 6), (False, 2, 4), (False, 2, 4)
+        (True, 1, 6),
+        (False, 2, 4),
+        (False, 2, 4),
     ]
     assert phones[0].send(kind="podium", on=True) == "Only the host can end the evening."
     tv.press("End the evening")
@@ -231,6 +235,8 @@ def test_the_lobbys_minutes_come_from_the_familys_own_games(room):
 
 
 def test_the_tv_has_no_engineering_words(room):
-    jargon = re.compile(r"\b(ms|milliseconds?|clocks?|errors?|connection|offline|latency|server|broker)\b", re.IGNORECASE)
+    jargon = re.compile(
+        r"\b(ms|milliseconds?|clocks?|errors?|connection|offline|latency|server|broker)\b", re.IGNORECASE
+    )
     shown = (screens["tv"].reading.text for _, screens in evening(room, "en", "en") if "tv" in screens)
     assert {word for text in shown for word in jargon.findall(text)} == set()

@@ -79,7 +79,14 @@ def test_the_other_pages_lead_back_to_the_table_while_it_is_open(room, parent):
     assert address not in links()
 
 
-@pytest.mark.parametrize(("gap_ms", "words"), [(40, "Ben beat Mia by 0.04 seconds."), (5, "Ben beat Mia by a whisker."), (0.2, "Too close to be sure! It goes to Ben, just ahead of Mia.")])
+@pytest.mark.parametrize(
+    ("gap_ms", "words"),
+    [
+        (40, "Ben beat Mia by 0.04 seconds."),
+        (5, "Ben beat Mia by a whisker."),
+        (0.2, "Too close to be sure! It goes to Ben, just ahead of Mia."),
+    ],
+)
 def test_a_photo_finish_gives_the_margin_and_says_when_the_clocks_cannot_tell(room, gap_ms, words):
     tv, (mia, ben) = gather(room, "grab", "Mia", "Ben")
     tv.act("start_game")

@@ -167,8 +167,14 @@ def test_a_childs_page_has_their_figures_and_names_nobody_else(demo):
     names = {each["name"]: each["id"] for each in demo.api("GET", "/players")["players"]}
     pip = names.pop("Pip")
     assert f"/admin/statistics/players/{pip}?simulated=true" in read(demo, PAGES[0]).values("href")
-    figures, text = demo.api("GET", f"/statistics/players/{pip}"), read(demo, f"{PAGES[0]}/players/{pip}").text
-    assert all(f"{number} {what}" in text for number, what in [(figures["games"], "games"), (figures["finger"]["dares"], "dares")])
+    figures, text = (
+        demo.api("GET", f"/statistics/players/{pip}"),
+        read(demo, f"{PAGES[0]}/players/{pip}").text,
+    )
+    assert all(
+        f"{number} {what}" in text
+        for number, what in [(figures["games"], "games"), (figures["finger"]["dares"], "dares")]
+    )
     assert [name for name in names if name in text] == []
     assert demo.get(f"{PAGES[0]}/players/a-stranger").status_code == 404
 
@@ -179,14 +185,17 @@ def test_any_two_are_compared_head_to_head(demo):
     tiles = read(demo, f"{PAGES[0]}/head-to-head", player=one, other=other).of_class("tiles")
     assert len(pairs) == 2
     assert [re.findall(r"\d+", each.text) for each in tiles] == [
-        [str(n) for n in (each["ahead"], each["games"] - each["ahead"] - each["behind"], each["behind"])] for each in pairs
+        [str(n) for n in (each["ahead"], each["games"] - each["ahead"] - each["behind"], each["behind"])]
+        for each in pairs
     ]
     assert "Choose two players" in read(demo, f"{PAGES[0]}/head-to-head").text
 
 
 def test_the_calendar_leads_to_the_podium_of_every_evening(demo):
     evenings = [each["date"] for each in demo.api("GET", "/statistics/year?year=2025")["evenings"]]
-    links = [each for each in read(demo, f"{PAGES[0]}/calendar", year=2025).values("href") if "podium" in each]
+    links = [
+        each for each in read(demo, f"{PAGES[0]}/calendar", year=2025).values("href") if "podium" in each
+    ]
     assert [link.split("/")[-2] for link in links] == evenings != []
     assert "points" in Markup(demo.get(links[0]).text).text
 

@@ -113,7 +113,8 @@ class StatisticsAudit:
             ],
             "NamedCup": [self._equal("/cup", query, recount_cup(export, now, **query)) for query in cups],
             "GameBests": [
-                self._equal(f"/bests/{game['id']}", {}, recount_bests(export, game)) for game in (*islice(with_a_first_win, 1), *games)
+                self._equal(f"/bests/{game['id']}", {}, recount_bests(export, game))
+                for game in (*islice(with_a_first_win, 1), *games)
             ],
         }
 
