@@ -72,7 +72,7 @@ def play_a_year(games: int, seed: int) -> Year:
         create_room(Path(folder), lambda *_: ())
         with open_database("dashboard", Path(folder)) as database:
             whole = made_up_games(games, Random(seed), False, datetime.now(UTC), Roster(database), "past")
-            played = list(map(_abridged, whole))
+            played = [_abridged(moves, number) for number, moves in enumerate(whole, 1)]
             with database.connect() as connection:
                 profiles = [row._asdict() | {"number": None} for row in connection.execute(select(players))]
         add_family_cards(Path(folder))
@@ -99,11 +99,14 @@ def games_in(data_dir: Path) -> int:
         return history.count()
 
 
-def _abridged(moves: list[LoggedMove]) -> AbridgedGame:
+def _abridged(moves: list[LoggedMove], number: int) -> AbridgedGame:
+    """An id holds a position that the log has reached, and an abridged log is shorter."""
     facts, last = (fact for move in moves for fact in move.entry.facts), moves[-1].entry.game
     setup = next(fact.setup for fact in facts if isinstance(fact, GameStarted))
     assert last is not None
-    return AbridgedGame(last.id, setup.game, len(last.scores), last.rounds, list(filter(_matters, moves)))
+    return AbridgedGame(
+        f"past-{number}", setup.game, len(last.scores), last.rounds, list(filter(_matters, moves))
+    )
 
 
 def _matters(move: LoggedMove) -> bool:
@@ -129,14 +132,14 @@ def _enrol(data_dir: Path, year: Year, years: int) -> None:
 def _games(year: Year, years: int, *_room: object) -> Iterator[list[LoggedMove]]:
     head, guests = 0, year.guests
     for ago in reversed(range(years)):
-        for *_, moves in year.games:
-            yield [_moved(move, position, ago, guests) for position, move in enumerate(moves, head + 1)]
+        for name, *_, moves in year.games:
+            yield [_moved(move, name, at, ago, guests) for at, move in enumerate(moves, head + 1)]
             head += len(moves)
 
 
-def _moved(move: LoggedMove, position: int, ago: int, guests: Sequence[str]) -> LoggedMove:
+def _moved(move: LoggedMove, game_id: str, position: int, ago: int, guests: Sequence[str]) -> LoggedMove:
     entry = move.entry
-    game = entry.game and entry.game.but(id=id_in_year(entry.game.id, ago))
+    game = entry.game and entry.game.but(id=id_in_year(game_id, ago))
     facts = tuple(_with_guests_of_year(fact, ago, guests) for fact in entry.facts)
     return LoggedMove(
         entry.but(position=position, at=entry.at - ago * YEAR, game=game, facts=facts),

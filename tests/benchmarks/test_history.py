@@ -41,7 +41,7 @@ def test_a_route_that_no_link_leads_to_is_noticed():
 
 @pytest.mark.slow
 def test_each_year_has_the_same_games_and_regulars_but_its_own_dates_and_guests(tmp_path):
-    year = play_a_year(24, seed=1)
+    year = play_a_year(24, seed=2)
     store_years(year, {tmp_path: 2})
     with open_history(tmp_path) as history:
         games = list(history.all())

@@ -13,7 +13,7 @@ from tests.support.family import gather, next_race, settle
 from tests.support.markup import Markup
 
 ANNA, BEN = 0, 1
-VOID = "That card does not count. Anna lost the connection."
+VOID = "That card does not count. Anna dropped out for a moment."
 
 
 class Evening:
@@ -158,7 +158,7 @@ def test_a_page_that_comes_back_on_a_new_socket_wins_with_its_report(room):
     room.wait(0.3)
     evening.ben_takes_all()
     room.wait(4)
-    assert (evening.said(), evening.said("seats").count("offline")) == ("Waiting for a lost connection…", 1)
+    assert (evening.said(), evening.said("seats").count("away")) == ("Waiting for somebody to come back…", 1)
     room.network.delays = lambda _: [0.01]
     evening.tv.phone("Anna").pad.carry_on_from(evening.anna.pad)
     assert evening.outcome()[friend] == ANNA
@@ -207,10 +207,10 @@ def test_the_screens_mark_whoever_a_race_goes_on_without(room):
     evening = Evening(room)
     room.dashboard.play.screens.remove(evening.anna.screen)
     room.wait(evening.flip_in())
-    assert "offline" not in evening.said("seats")
+    assert "away" not in evening.said("seats")
     assert evening.outcome() == VOID
     next_race(evening.ben)
-    assert evening.said("seats").startswith("Anna0 offline")
+    assert evening.said("seats").startswith("Anna0 away")
 
 
 def test_whoever_is_beaten_cannot_void_the_race_by_closing_their_page(room):

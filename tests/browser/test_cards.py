@@ -78,8 +78,8 @@ def test_a_parent_writes_finds_bans_imports_and_exports_cards_on_a_small_phone(
     expect(phone.get_by_role("status")).to_have_text("2 cards have been added. 1 was there already.")
 
     follow("Packs and export")
-    phone.get_by_role("form", name="For everyone").get_by_role("button", name="Off").click()
-    expect(phone.get_by_text("A full table needs 42 cards.")).to_be_visible()
+    phone.get_by_role("form", name="For little ones").get_by_role("button", name="Off").click()
+    expect(phone.get_by_text("A full table needs 42 cards for each age.")).to_be_visible()
     inspect("packs")
     follow("Export and more")
     with phone.expect_download() as download:

@@ -94,9 +94,10 @@ def test_from_the_front_page_to_a_rematch_by_keyboard_alone(house):
         expect(seated(tv)).to_have_count(count)
         expect(field).to_be_focused()
 
+    enter(button(tv, "How old is Ada?"))
+    enter(button(tv, "10 years old"))
+    expect(button(tv, "How old is Ada?")).to_have_text("10")
     enter(button(tv, "Change Ada"))
-    enter(button(tv, "10 to 17"))
-    expect(button(tv, "10 to 17")).to_have_attribute("aria-pressed", "true")
     enter(button(tv, "One seat earlier"))
     expect(seated(tv)).to_have_text(["Ben", "Eva", "Ada"])
     expect(button(tv, "One seat earlier")).to_be_focused()

@@ -120,7 +120,10 @@ def test_a_touch_made_30_ms_earlier_but_delivered_200_ms_later_wins(house, open_
     margin = second["ms"] - first["ms"]
     assert margin == pytest.approx(30, abs=first["error_ms"] + second["error_ms"] + 1)
     assert "Photo finish!" in photos[-1]
-    assert f"Mia beat Opa by {round(margin)} ms." in photos[-1]
+    is_sure = margin > first["error_ms"] + second["error_ms"]
+    assert (
+        f"Mia beat Opa by {round(margin) / 1000:.2f} seconds." if is_sure else "It goes to Mia"
+    ) in photos[-1]
 
 
 def is_vote(message):

@@ -42,21 +42,29 @@ def open_table(house, *arrows):
     return tv, pad
 
 
-def seat_new(tv, pad, name="frog"):
+def seat_new(tv, pad, name="frog", age=4):
     before = tv.get_by_label("has a controller").count()
     pad.press(name)
     expect(tv.get_by_label("has a controller")).to_have_count(before + 1)
+    give_age(tv, pad, age)
+
+
+def give_age(tv, pad, age=4):
+    expect(tv.get_by_role("heading", name="How old are you?")).to_be_visible()
+    tv.wait_for_timeout(SETTLE_MS)
+    pad.press(*["chicken"] * (age - 4), "frog")
+    expect(tv.locator(".choosing")).to_have_count(0)
 
 
 def pick(tv, pad, name):
     """Its picture, once the controller has been asked who it is."""
     expect(tv.get_by_role("heading", name="Who are you?")).to_be_visible()
     tv.wait_for_timeout(SETTLE_MS)
-    for _ in range(tv.locator(".picker li").count()):
-        if not tv.locator(".picker li", has_text=name).get_attribute("data-cursors"):
+    for _ in range(tv.locator(".choosing li").count()):
+        if not tv.locator(".choosing li", has_text=name).get_attribute("data-cursors"):
             pad.press("chicken")
     pad.press("frog")
-    expect(tv.locator(".picker")).to_be_hidden()
+    expect(tv.get_by_role("heading", name="Who are you?")).to_be_hidden()
 
 
 def steer_to(pad, target):
@@ -72,9 +80,10 @@ def steer_to(pad, target):
 def test_finger_from_the_front_page_to_the_rematch(house, open_room):
     tv, first = open_table(house)
     pads = {"Fox": first, "Owl": Gamepad.buzzer(tv, 1, 2)}
-    for pad in pads.values():
-        seat_new(tv, pad)
+    for pad, age in zip(pads.values(), (4, 7), strict=True):
+        seat_new(tv, pad, age=age)
     expect(seated(tv)).to_have_text(list(pads))
+    expect(tv.locator(".chairs .age")).to_have_text(["4", "7"])
     steer_to(first, button(tv, "Cards: 3,"))
     pads["Owl"].press("red", ms=1100)
 
@@ -95,6 +104,8 @@ def test_finger_from_the_front_page_to_the_rematch(house, open_room):
     when(tv, "truth or dare?")
     active.press("frog")
     when(tv, "Go on")
+    other.press("red" if other is pads["Owl"] else "shoulder")
+    expect(tv.locator(".cheers p:visible")).to_have_count(1)
     active.press("frog")  # nobody votes on their own task
     other.press("piglet")
     when(tv, "A penalty")
@@ -197,6 +208,7 @@ def test_a_controller_that_sleeps_is_absent_and_gets_back_only_its_own_seat(hous
 
     opa.index, ben.index = 0, 2
     opa.press("frog")
+    pick(tv, opa, "Opa")
     expect(asleep).to_have_text(["Mia", "Ben"])
     ben.press("frog")  # which looks just like Mia's
     pick(tv, ben, "Ben")
@@ -206,6 +218,7 @@ def test_a_controller_that_sleeps_is_absent_and_gets_back_only_its_own_seat(hous
     wait_for_the_glance(tv)
     mia.index = 1
     mia.press("frog")
+    pick(tv, mia, "Mia")
     expect(asleep).to_have_count(0)
     end_the_game(tv)
     first = until(lambda: exported(open_room.data_dir))[0]["rounds"][0]

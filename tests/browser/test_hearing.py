@@ -1,5 +1,8 @@
 """Which screen makes which sound, at a real table."""
 
+import re
+from functools import partial
+from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -34,7 +37,7 @@ EARS = """
   }
   const { connect } = GainNode.prototype;
   GainNode.prototype.connect = function (to) {
-    if (to === this.context.destination) heard.outs.push(this);
+    if (this.gain.value === Math.fround(0.9)) heard.outs.push(this); // that of sounds.js
     return connect.call(this, to);
   };
   const { fetch } = window;
@@ -45,8 +48,11 @@ EARS = """
 """
 
 
-def listen(context):
-    context.add_init_script(EARS)
+NO_MUSIC = """localStorage["ghostroom-preferences"] ??= JSON.stringify({ music: false })"""
+
+
+def listen(context, music=False):
+    context.add_init_script(EARS + ("" if music else NO_MUSIC))
 
 
 def nodes(page):
@@ -70,9 +76,13 @@ def who_chirps(host, name, screens):
 
 
 def greeted(page, name):
-    """All that the page has set out to say, once it has come to that name."""
-    until(lambda: f"Hello, {name}!" in page.evaluate("heard.asked"))
-    return page.evaluate("heard.asked")
+    """All whom the page has set out to greet, once it has come to that name."""
+
+    def names():
+        return re.findall("Mia|Ada|Ben|Eva|Leo", " ".join(page.evaluate("heard.asked")))
+
+    until(lambda: name in names())
+    return names()
 
 
 def test_one_screen_sounds_and_the_next_takes_over_without_repeating_anything(house):
@@ -82,18 +92,18 @@ def test_one_screen_sounds_and_the_next_takes_over_without_repeating_anything(ho
     tv = house.screen(CALM, host.url.replace("/play/", "/tv/"), listen)
     await_the_sound(tv)
     assert who_chirps(host, "Ada", [host, phone, tv]) == [tv]
-    assert greeted(tv, "Ada") == ["Hello, Ada!"]
+    assert greeted(tv, "Ada") == ["Ada"]
 
     tv.reload()
     await_the_sound(tv)
     assert nodes(tv) == 0
     assert who_chirps(host, "Ben", [host, phone, tv]) == [tv]
-    assert greeted(tv, "Ben") == ["Hello, Ben!"]
+    assert greeted(tv, "Ben") == ["Ben"]
 
     tv.close()
     await_the_sound(host)
     assert who_chirps(host, "Eva", [host, phone]) == [host]
-    assert greeted(host, "Eva") == ["Hello, Mia!", "Hello, Eva!"]
+    assert greeted(host, "Eva") == ["Mia", "Eva"]
 
     tv = house.screen(CALM, host.url.replace("/play/", "/tv/"), listen)
     await_the_sound(tv)
@@ -168,7 +178,9 @@ def test_the_room_reads_a_card_aloud_in_the_performers_language(house):
 
     button(oma, "Pflicht").tap()
     expect(tv.locator(".turn .task")).to_have_count(1)
-    line, _how_to_vote = tv.locator("[data-cue][data-say]").evaluate("cue => JSON.parse(cue.dataset.say)")
+    line, _how_to_vote = tv.locator("[data-region=cues] [data-say]").evaluate(
+        "cue => JSON.parse(cue.dataset.say)"
+    )
     asked = parse_qs(urlsplit(line["url"]).query)
     assert (asked["language"], asked["text"]) == (["de"], [f"Pflicht: {dare}"])
     wav = bytes(tv.evaluate("async url => [...await (await fetch(url)).bytes()]", line["url"]))
@@ -192,13 +204,20 @@ def test_play_goes_on_with_captions_while_speech_never_answers(house):
     button(tv, "Dare").click()
     until(lambda: any(each.startswith(f"Dare: {dare} Then") for each in captions()) and unanswered)
     button(tv, "Done!").click()
-    until(lambda: captions()[-2:] == ["♪ Whoosh, ding!", f"{name} gets the card!"])
+    until(lambda: ("♪ Whoosh, ding!", f"{name} gets the card!") in pairwise(captions()))
     expect(button(tv, "Spin the Hand")).to_be_visible()
 
 
 def test_the_switches_outlast_a_reload_and_are_obeyed(house):
-    tv = house.host(FINGER, {}, prepare=listen)
-    switches = {"Sounds": False, "Read aloud": False, "Captions": True, "Less motion": True}
+    tv = house.host(FINGER, {}, prepare=partial(listen, music=True))
+    switches = {
+        "Music": False,
+        "Sounds": False,
+        "Read aloud": False,
+        "Talking ghost": False,
+        "Captions": True,
+        "Less motion": True,
+    }
     button(tv, "Menu").click()
     for name, is_on in switches.items():
         expect(tv.get_by_role("switch", name=name)).to_be_checked(checked=not is_on)
@@ -207,8 +226,28 @@ def test_the_switches_outlast_a_reload_and_are_obeyed(house):
     await_the_sound(tv)
     captions = watch(tv, "document.querySelector('#caption:not([hidden])')?.textContent")
     sit_down(tv, "Ada", guest=True)
-    until(lambda: captions() == ["♪ A hello chirp", "Hello, Ada!"])
+    until(lambda: captions() == ["♪ A hello chirp"])
+    tv.wait_for_timeout(1000)  # by when the ghost would have greeted her
+    expect(tv.locator(".bubble")).to_be_hidden()
     assert (nodes(tv), tv.evaluate("heard.asked")) == (0, [])
     button(tv, "Menu").click()
     for name, is_on in switches.items():
         expect(tv.get_by_role("switch", name=name)).to_be_checked(checked=is_on)
+
+
+@pytest.mark.usefixtures("espeak_ng")
+def test_the_ghost_waits_its_turn_and_the_dare_timer_decides_nothing(house):
+    tv = two_on_the_tv(house, prepare=partial(listen, music=True))
+    until(lambda: any(text.startswith("If the Hand points") for text in tv.evaluate("heard.asked")))
+    assert "wakes the Hand" in tv.evaluate("heard.asked")[-2]
+    button(tv, "Menu").click()
+    tv.get_by_role("switch", name="Dare timer").check()
+    tv.get_by_role("switch", name="Full screen").check()
+    tv.wait_for_function("() => document.fullscreenElement")
+    button(tv, "Close").first.click()
+    button(tv, "Spin the Hand").click()
+    who_is_picked(tv)
+    button(tv, "Dare").click()
+    expect(tv.get_by_role("timer")).to_have_text("30")
+    expect(tv.get_by_role("timer")).to_have_text("Time!", timeout=50_000)
+    expect(button(tv, "Done!")).to_be_visible()

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_gamepads import pick
+from tests.browser.test_gamepads import give_age, pick
 from tests.browser.test_remote import enter, press
 from tests.support.family import gather, next_race, play_to_a_win, spin
 from tests.support.gamepads import Gamepad, with_gamepads
@@ -48,13 +48,16 @@ def test_a_game_fills_up_and_the_ninth_cheers(house):
     pad = Gamepad(tv, 0)
     pad.press("frog")
     pick(tv, pad, "New player")
+    give_age(tv, pad)
     expect(seated(tv)).to_have_count(8)
 
     ida = arrive("Join the audience", "Ida")
     expect(ida.get_by_text("The next free seat is yours.")).to_be_visible()
-    expect(tv.locator(".cheers p")).to_be_hidden()
+    expect(tv.locator(".cheers p:visible")).to_have_count(0)
     button(ida, "Cheer").tap()
     expect(tv.locator(".cheers p:visible")).to_have_text("Ida")
+    Gamepad(tv, 1).press("frog")
+    expect(tv.locator(".cheers [data-key=anybody]")).to_be_visible()
 
 
 def untidy_evening(room):

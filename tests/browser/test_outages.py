@@ -39,7 +39,7 @@ def outrun(opa, card, tv, wifi):
     """Opa takes every right friend, and then Mia's Wi-Fi comes back."""
     for friend in right_friends(card):
         friend_button(opa, friend).tap()
-    expect(tv.get_by_text("Waiting for a lost connection")).to_be_visible()
+    expect(tv.get_by_text("Waiting for somebody to come back")).to_be_visible()
     wifi.restore()
 
 
@@ -69,5 +69,5 @@ def test_a_card_that_a_phone_never_showed_is_void(screens, wifi):
     wifi.refuse()
     button(opa, "Flip the card").tap()
     outrun(opa, next_card(opa), tv, wifi)
-    assert verdict(said) == "That card does not count. Mia lost the connection."
+    assert verdict(said) == "That card does not count. Mia dropped out for a moment."
     expect(tv.locator(".scores .score")).to_have_text(["0", "0"])

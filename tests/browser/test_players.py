@@ -26,10 +26,10 @@ def test_a_parent_adds_dresses_merges_and_forgets_a_player(house, open_room):
         phone.get_by_label("A new player’s name").fill(name)
         button(phone, "Add the player").click()
         if name == "Mai":
-            phone.get_by_role("combobox", name=re.compile("^Age")).select_option(label="10 to 17")
+            phone.get_by_label("Age, or year of birth").fill("10")
         phone.get_by_role("radio", name="octopus").check()
         button(phone, "Save").click()
-    expect(link(phone, "Mai")).to_contain_text("10 to 17")
+    expect(link(phone, "Mai")).to_contain_text("10 years old")
 
     link(phone, "Mai").click()
     expect(phone.get_by_role("radio", name="octopus")).to_be_checked()

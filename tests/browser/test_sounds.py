@@ -1,7 +1,5 @@
 """Each sound is rendered by Chromium, through `play`, and measured."""
 
-import array
-import base64
 import math
 from contextlib import closing
 from itertools import pairwise
@@ -10,10 +8,10 @@ import pytest
 
 from tests.support.pages import TV, Browsers
 from tests.support.processes import ghostroom_play
+from tools.sounds.renderer import RATE, Renderer
 
 pytestmark = pytest.mark.slow
 
-RATE = 44100
 SILENT = 0.002
 LONGEST = {
     **dict.fromkeys(["flip", "vote", "camera"], 0.2),
@@ -27,19 +25,6 @@ LONGEST = {
     "spin": 4.1,
     "whirl": 5,
 }
-OFFLINE = f"""
-window.AudioContext = class extends OfflineAudioContext {{
-  constructor() {{ super(1, {RATE} * 6, {RATE}); window.tape = this; }}
-  get state() {{ return "running"; }}
-}};
-"""
-RENDER = """async ({ names, how, silenceAt }) => {
-  const { play, silence } = await import("/static/js/sounds.js");
-  for (const name of names) play(name, how);
-  if (silenceAt) tape.suspend(silenceAt).then(() => { silence(); tape.resume(); });
-  const samples = (await tape.startRendering()).getChannelData(0);
-  return new Uint8Array(samples.buffer).reduce((text, byte) => text + String.fromCharCode(byte), "");
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -50,18 +35,13 @@ def house(chromium, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def render(house):
-    page = house.screen(TV, f"{house.address}/healthz")
-    page.add_init_script(OFFLINE)
-
+def render(chromium):
     def render(*names, silence_at=None, **how):
-        page.reload()
-        order = {"names": names, "how": how, "silenceAt": silence_at}
-        return array.array(
-            "f", base64.b64decode(page.evaluate(f"order => ({RENDER})(order).then(btoa)", order))
-        )
+        hush = [(silence_at, "silence")] if silence_at else []
+        return renderer.render(6, *((0, "play", name, how) for name in names), *hush).tolist()
 
-    return render
+    with closing(Renderer(chromium)) as renderer:
+        yield render
 
 
 def audible(samples):

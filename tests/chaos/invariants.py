@@ -67,7 +67,9 @@ def of_cards(log: Log) -> Iterator[Violation]:
         game, cards = match["id"], match["state"]["cards"]
         if move.answer.get("kind") == "dealt":
             dealt[game] = {card["id"]: card.get("lot", 0) for card in move.answer["cards"]}
-            stocks[game] = list(dealt[game])
+            is_again = game in stocks  # then the piles are filled from the new deck
+            stocks[game] = cards["stock"] if is_again else list(dealt[game])
+            dealt[game] |= dict.fromkeys(dealt[game].keys() & match["seen"], inf)
         if game not in dealt:
             continue
         if move.answer.get("kind") == "shuffled" and len(move.answer["order"]) == len(stocks[game]):
@@ -78,9 +80,17 @@ def of_cards(log: Log) -> Iterator[Violation]:
         if sorted(card for heap in heaps for card in heap) != sorted(dealt[game]):
             yield Violation("cards", f"after move {move.position} the cards are not those dealt")
         taken = len(stocks[game]) - len(cards["stock"])
-        if not cards["shuffle_due"] and stocks[game][taken:] != cards["stock"]:
+        expected, found = stocks[game][taken:], cards["stock"]
+        if _has_mixed_ages(match["state"]):  # D9: a draw passes over cards, and a joker puts one underneath
+            expected = [card for card in stocks[game] if card in found]
+            found = [card for card in found if card in stocks[game]]
+        if not cards["shuffle_due"] and expected != found:
             yield Violation("changed", f"move {move.position} finds the stock in another order")
         stocks[game] = cards["stock"]
+
+
+def _has_mixed_ages(state: Json) -> bool:
+    return any(each["age"] > 4 for each in (state["audience"] or {}).get("performers", {}).values())
 
 
 @dataclass

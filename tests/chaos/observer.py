@@ -33,8 +33,9 @@ Kind = Literal[
     "error",  # a handler raised
 ]
 
-UNTAPPED = ("dealt", "shuffled", "spun", "grabbed", "open_table", "close_table")
+UNTAPPED = ("dealt", "shuffled", "spun", "grabbed", "open_table", "close_table", "change_audience")
 COUNTED = {"sit_down": "latecomers", "sit_out": "players leaving or returning", "last_round": "last rounds"}
+COUNTED |= {"change_audience": "changes of age"}
 
 
 class Violation(NamedTuple):

@@ -73,5 +73,5 @@ async def test_a_press_that_is_lost_for_good_voids_one_card(room, pad, mishap):
     await pad.device.press(FRIENDS.index(first))
     await table.run(0.2)
     await getattr(pad.device, mishap)()
-    assert await table.outcome() == "That card does not count. Anna lost the connection."
+    assert await table.outcome() == "That card does not count. Anna dropped out for a moment."
     assert await table.outcome() == {}

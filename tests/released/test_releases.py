@@ -11,10 +11,10 @@ from pathlib import Path
 import httpx
 import pytest
 
+from ghostroom_deck.builtin_packs import all_packs
 from ghostroom_ops.data.databases import open_store
 from ghostroom_shared.contracts.facts import RoundPlayed
 from ghostroom_shared.runtime.network import DEVICE_PORT_FILE
-from ghostroom_deck.builtin_packs import all_packs
 from tests.released.showing import as_far_as, shown_by
 from tests.support.family import next_race, play_to_a_win, settle
 from tests.support.logins import gets_in

@@ -28,7 +28,7 @@ from tests.support.visitor import Visitor
 HOUR = timedelta(hours=1)
 TO_1970 = -timedelta(days=20_484, hours=18)
 STEPS = [-5 * HOUR, TO_1970, 7 * HOUR, -30 * HOUR, 0 * HOUR, 9_000 * HOUR, -HOUR]
-LABELS = {"at", "utc_offset", "started", "per", "periods", "evening"}
+LABELS = {"at", "utc_offset", "started", "per", "periods", "evening", "timed_evenings"}
 TIME = re.compile(r"<time\b.*?</time>", re.DOTALL)
 
 
@@ -176,4 +176,5 @@ def test_services_and_pages_read_no_wall_clock_but_the_one_that_these_tests_step
     ]
     files = [file for file in files if file.name not in ("admin.py", "doctor.py")]  # for commands
     readers = sorted(file.name for file in files if reading.search(file.read_text(encoding="utf-8")))
-    assert readers == ["clock.py", "health.js"]  # which only holds the browser's clock against the room's
+    # Ages grow by the date. One page tells a reload from a later visit, and one checks the room's clock.
+    assert readers == ["ages.py", "clock.py", "controllers.js", "health.js"]

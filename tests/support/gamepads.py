@@ -38,7 +38,7 @@ ENCODER = {
     "mapping": "standard",
     "count": 16,
 }
-STANDARD = {"frog": 0, "piglet": 1, "ghost": 2, "chicken": 3, "start": 9}
+STANDARD = {"shoulder": 5, "frog": 0, "piglet": 1, "ghost": 2, "chicken": 3, "start": 9}
 STANDARD |= {"up": 12, "down": 13, "left": 14, "right": 15}
 
 

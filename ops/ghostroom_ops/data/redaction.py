@@ -1,10 +1,11 @@
-"""What no copy of dashboard.db may hold: the PIN's hash, and forgotten players.
+"""What no copy of dashboard.db may hold: the PIN's hash, and forgotten players. Their ages leave rules.db too.
 
 The log says who has been forgotten. A restore replaces the log, so their ids are also kept in a file that it
 leaves alone.
 """
 
 import json
+import re
 import sqlite3
 from collections.abc import Collection
 from contextlib import closing, suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from ghostroom_ops.data.databases import (
     JOURNALS,
+    database_file,
     query_column,
     tables_in,
 )
@@ -78,4 +80,17 @@ def redact(file: Path, forgotten: Collection[str]) -> list[str]:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
+    if gone and file.suffix == ".db" and (rules := database_file("rules", file.parent)).exists():
+        _redact_ages(rules, gone.values())  # a file that was set aside has the live one beside it
     return list(gone.values())
+
+
+def _redact_ages(file: Path, players: Collection[str]) -> None:
+    """From the open tables. Whoever has none counts as four."""
+    ids = "|".join(map(re.escape, players))
+    performer = re.compile(rf'("(?:{ids})":)\{{"age":[^}}]*\}}')
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        if "states" in tables_in(database):
+            database.execute("PRAGMA secure_delete=ON")
+            database.create_function("redacted", 1, lambda state: performer.sub(r"\1{}", state))
+            database.execute("UPDATE states SET state = redacted(state) WHERE state != redacted(state)")

@@ -167,7 +167,8 @@ def _child_main(title: str, work: Callable[[Connection], None], parent: Connecti
         with file_errors_as_problems():
             work(parent)
     except Problem as problem:
-        parent.send(Problem(str(problem)))  # a subclass may not survive pickling
+        with suppress(BrokenPipeError):  # a parent that has met the same problem is no longer listening
+            parent.send(Problem(str(problem)))  # a subclass may not survive pickling
         sys.exit(1)
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     String,
     Table,
@@ -52,7 +53,8 @@ outcomes = Table(
     schema,
     Column("place", Integer, primary_key=True),
     Column("game", String, ForeignKey("games.id"), nullable=False),
-    Column("outcome", String, nullable=False),  # as it was counted, so that exactly that can be subtracted
+    # As it was counted, so that exactly that can be subtracted. JSON, compressed with zlib.
+    Column("outcome", LargeBinary, nullable=False, server_default=""),
     Column("counts", Boolean, nullable=False, server_default=true()),  # if not, it only keeps its place
     Index("outcomes_by_game", "game", unique=True),
 )
@@ -68,7 +70,6 @@ tallies = Table(
     Column("total", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
-Index("tallies_by_times", tallies.c.scope, tallies.c.topic, tallies.c.times.desc())
 
 # Only those of players who may be listed.
 feats = Table(

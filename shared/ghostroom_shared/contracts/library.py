@@ -158,8 +158,9 @@ def _as_seen(name: str) -> str:
 
 
 def pack_called(name: str, packs: Iterable[Pack]) -> Pack | None:
+    """A family may have had a pack before a built-in one took its name."""
     called = (pack for pack in packs if pack.is_called(name))
-    return max(called, key=lambda pack: pack.name == name, default=None)
+    return max(called, key=lambda pack: (not pack.built_in, pack.name == name), default=None)
 
 
 def pack_with(wanted: str, packs: Iterable[Pack]) -> Pack:

@@ -202,15 +202,17 @@ class TestTogether:
         assert [(each["wins"], each["rating"]) for each in careers] == [(1, None)] * 2
         assert "lights a star" in parent.get(f"/admin/history/{tv.table.game.id}").text
 
-    def test_is_lost_to_the_night(self, team):
+    def test_pauses_if_the_team_has_left_and_is_lost_to_the_night(self, room, team):
         tv, _ = team
         next_race(tv)
-        settle(tv)
-        assert "A friend got away. The moon moves on." in tv.reading.text
+        room.wait(60)
+        assert "Nobody is grabbing. Is anybody there?" in tv.reading.text
         assert "The moon has taken 1 of 2 steps" in tv.reading.values("aria-label")
+        tv.act("resumed")
         next_race(tv)
         settle(tv)
         assert "The night won this time." in tv.reading.text
+        assert tv.taps("Undo round 2")
         tv.act("gather")
         tv.press("Classic")
         assert not {"together"} & {*tv.table.setup.options, *tv.table.setup.options["house_rules"]}

@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from ghostroom_dashboard.cards.files.writer import write_csv
+from ghostroom_deck.builtin_packs import builtin_cards
 from ghostroom_ops.cli.main import app
 from ghostroom_shared.errors import Problem
 from tests.support.cards import GERMAN, dealt_cards, drafts
@@ -38,7 +39,7 @@ def test_cards_go_into_a_folder_that_has_had_no_room_and_come_out_as_csv(tmp_pat
     exported = ghostroom("cards", "export", "--pack", "für uns", *where).stdout
     assert list(csv.DictReader(StringIO(exported.removeprefix("\ufeff")))) == [GERMAN]
     assert_one_sentence(
-        ghostroom("cards", "export", "--pack", "Nope", *where), "there are “Für uns”, “everyone”"
+        ghostroom("cards", "export", "--pack", "Nope", *where), "there are “Für uns”, “little”"
     )
 
 
@@ -105,7 +106,7 @@ def test_a_pack_needs_a_name(cards, file):
 def test_a_built_in_pack_is_exported_and_is_all_there_when_it_comes_back(cards, file):
     file.write_text(cards("export", "--pack", "everyone"), encoding="utf-8")
     assert file.read_text(encoding="utf-8").startswith("\ufefftruth,dare,penalty,")
-    assert "Added 0 cards to “everyone”, and skipped 92" in cards("import", file, "--pack", "everyone")
+    assert "Added 0 cards to “everyone”, and skipped 130" in cards("import", file, "--pack", "everyone")
 
 
 def test_a_running_room_deals_imported_cards_in_its_next_game(room, cards, file):
@@ -120,3 +121,10 @@ def test_an_export_makes_no_folder(tmp_path):
     done = ghostroom("cards", "export", "--pack", "Ours", "--data-dir", tmp_path / "typo")
     assert_one_sentence(done, "There is no pack called “Ours”")
     assert not (tmp_path / "typo").exists()
+
+
+def test_every_built_in_card_is_exported_with_its_id_and_ages(cards):
+    rows = csv.DictReader(StringIO(cards("export", "--builtin").removeprefix("\ufeff")))
+    assert [(row["id"], row["from_age"], row["to_age"]) for row in rows] == [
+        (card.id, str(card.from_age), str(card.to_age or "")) for card in builtin_cards()
+    ]

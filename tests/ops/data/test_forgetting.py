@@ -3,11 +3,14 @@
 import shutil
 import threading
 from contextlib import closing
+from pathlib import Path
+from tempfile import mkdtemp
 from types import SimpleNamespace
 
 import pytest
 
 from ghostroom_dashboard.system.backups import Backups
+from ghostroom_ops.data import archive
 from ghostroom_ops.data.backup_store import FolderBackupStore
 from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.amendments import AmendRequest, ForgetPlayer
@@ -65,6 +68,16 @@ def must_be_forgotten_in(folder, home):
         assert home.player not in [each["player"] for each in parent.api("GET", "/statistics")["players"]]
         assert room.tables[home.table].setup.seat_of(home.player) is None
     assert holding(folder, NAME) == []
+
+
+def test_their_age_leaves_a_backups_open_table(home, tmp_path):
+    def ages_in(backup):
+        folder = Path(mkdtemp(dir=tmp_path))
+        archive.unpack(backup, archive.manifest_of(backup), folder)
+        return (folder / "rules.db").read_bytes().count(f'"{home.player}":{{"age":'.encode())
+
+    forget(home)
+    assert ages_in(home.kept) == 0 < ages_in(home.elsewhere)
 
 
 def test_the_name_leaves_every_copy_and_all_else_stays(home):

@@ -74,7 +74,9 @@ def test_latecomers_join_each_shorter_game_after_its_third_round(tmp_path, game,
 def test_each_player_and_each_latecomer_performs_cards_for_their_age(tmp_path):
     games = simulate(tmp_path, "--game", "finger", "--ages", "4,7,12,40", "--late", 1, "--broker", "embedded")
     performed = {
-        (each["performer"], each["card"][:-3].rstrip("-")) for game in games for each in game["rounds"]
+        (each["active"] if each["joker_to"] is None else each["joker_to"], each["card"].rpartition("-")[0])
+        for game in games
+        for each in game["rounds"]
     }
     assert performed == {(0, "little"), (1, "everyone"), (2, "ten-up"), (3, "ten-up")}
 

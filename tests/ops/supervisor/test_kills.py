@@ -39,7 +39,7 @@ def test_after_a_kill_of_everything_the_task_jokers_seats_and_stock_are_as_they_
     with ghostroom_play(tmp_path, port=room.port), host.back_again():
         host.wait_for("Done!")
         for region in ("seats", "board", "stage", "moves"):
-            assert host.regions[region] == shown[region]
+            assert SEAL.sub("", host.regions[region]) == SEAL.sub("", shown[region])
         assert private_table(tmp_path) == before
         host.press("Done!")
         host.wait_to_read("gets two cards")

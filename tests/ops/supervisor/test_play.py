@@ -12,6 +12,7 @@ from ghostroom_shared.contracts import topics
 from ghostroom_shared.contracts.values import SERVICES
 from ghostroom_shared.messaging.broker import BrokerAddress
 from ghostroom_shared.runtime.network import LOOPBACK
+from tests.support.markup import Markup
 from tests.support.ports import free_port
 from tests.support.processes import assert_one_sentence, ghostroom, ghostroom_play, is_alive, until, words_of
 from tests.support.socket_player import SocketPlayer
@@ -47,7 +48,7 @@ def test_whatever_dies_is_started_again_the_game_goes_on_and_nothing_outlives_a_
         until(lambda: not any(map(is_alive, victims)) and room.is_healthy())
         with host.back_again():
             host.wait_for("Truth")
-            assert host.regions["stage"] == card
+            assert Markup(host.regions["stage"]).text == Markup(card).text
             host.press("Truth")
             host.wait_for("Done!")
 

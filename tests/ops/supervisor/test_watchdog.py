@@ -100,7 +100,7 @@ def test_a_card_that_a_stopped_deck_did_not_answer_for_is_not_saved_when_it_goes
         refused = parent.post("/admin/cards/new", data=CARD)
         deck.resume()
         assert (refused.status_code, "deck service is not answering" in refused.text) == (503, True)
-        assert parent.get("/api/cards", params={"q": "Baa."}).json()["cards"] == []
+        assert parent.get("/api/cards", params={"q": "Who? Moo. Baa."}).json()["cards"] == []
 
 
 @pytest.mark.slow

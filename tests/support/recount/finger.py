@@ -76,7 +76,8 @@ def unwanted(players, rounds):
     rows = []
     for player in players:
         moves = performed_by(player, rounds)
-        dealt = Counter(card for played in moves for card in (*played["swapped"], played["card"]))
+        dealt = Counter(card for played in moves if played["joker_to"] is None for card in played["swapped"])
+        dealt += Counter(played["card"] for played in moves)
         kept = Counter(played["card"] for played in moves if played["result"] != "refused")
         rows += [
             {"player": player, "card": card, "dealt": dealt[card], "avoided": avoided}

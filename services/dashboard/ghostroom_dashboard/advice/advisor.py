@@ -1,6 +1,6 @@
 """Finds the few things that are worth a parent's tap. docs/api/players.md defines each.
 
-An item goes away once it has been acted on, so nothing about it is stored.
+Nothing is stored about an item: it goes away with its cause.
 """
 
 import asyncio
@@ -13,13 +13,13 @@ from ghostroom_dashboard.cards.library import CardLibrary
 from ghostroom_dashboard.devices.inventory import HardwareInventory
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.history.filters import Filter
-from ghostroom_dashboard.players.ages import is_grown_up
 from ghostroom_dashboard.statistics.feature import Named, NamedStatistics, StatisticsClient
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.games.finger import FingerStatistics, UnwantedCard
 from ghostroom_shared.contracts.games.grab import GrabOptions
 from ghostroom_shared.contracts.library import LibraryCard, LookUp, Pack
 from ghostroom_shared.contracts.statistics import LongWait, Selection
+from ghostroom_shared.contracts.tables import Player, Setup
 from ghostroom_shared.contracts.values import Count, Id, JsonObject, Language, Model, Value
 
 MOST = 4
@@ -77,7 +77,8 @@ class Advisor:
         """One of each kind comes before a second of any."""
         stats, packs = await asyncio.gather(self._figures(), self._library.packs())
         head_starts, cards = await asyncio.gather(self._head_starts(stats), self._cards(stats, language))
-        used_up = [WriteCards(pack=pack) for pack in packs if pack.is_used_up]
+        has_written = any(pack.is_on and pack.unseen and not pack.built_in for pack in packs)
+        used_up = [WriteCards(pack=pack) for pack in packs if pack.is_used_up and not has_written]
         in_turns = chain.from_iterable(zip_longest(self._flat_batteries(), head_starts, cards, used_up))
         items = list(islice(filter(None, in_turns), MOST))
         about = (item.player for item in items if isinstance(item, GiveHeadStart | BanCard))
@@ -93,9 +94,7 @@ class Advisor:
         return await self._statistics.look_up(Selection(preset="all"), "en")
 
     def _is_a_child(self, player: str) -> bool:
-        """A regular with no age may be one."""
-        profile = self._profiles.profile(player)
-        return player in self._profiles and not (profile.guest or is_grown_up(profile.age))
+        return player in self._profiles and self._profiles.profile(player).is_a_child
 
     def _flat_batteries(self) -> list[ChargeDevice]:
         return [
@@ -105,7 +104,7 @@ class Advisor:
         ]
 
     async def _head_starts(self, stats: NamedStatistics) -> list[GiveHeadStart]:
-        """Not for a child whom it would not help, or who had as much in their last game."""
+        """Not for a child whom it would not help, or whose last game had as much, or was a team's."""
         found = []
         for wait in stats.without_a_win:
             if wait.game != "grab" or not self._is_a_child(wait.player):
@@ -114,29 +113,32 @@ class Advisor:
             for last in self._history.latest_summaries(0, 1, theirs):
                 players = tuple(dict.fromkeys(each.id for each in last.players if each.id in self._profiles))
                 ms = (await self._statistics.suggestion(players)).ms
-                had = GrabOptions.model_validate(last.options).head_start_ms.get(wait.player, 0)
-                if ms.get(wait.player, 0) > had:
+                had = GrabOptions.model_validate(last.options)
+                if not had.together and ms.get(wait.player, 0) > had.head_start_ms.get(wait.player, 0):
                     found.append(GiveHeadStart(**dict(wait), players=players, ms=ms))
         return found
 
     async def _cards(self, stats: NamedStatistics, language: Language) -> list[BanCard]:
-        """Those that can still come."""
         found: list[BanCard] = []
         finger: FingerStatistics | None = getattr(stats, "finger", None)
         for habit in finger.unwanted if finger else ():
             if len(found) == MOST:
                 break
-            card = await self._look_up(habit.card) if self._is_a_child(habit.player) else None
-            if card and not (card.banned or habit.player in card.banned_for):
+            if self._is_a_child(habit.player) and (card := await self._if_it_can_come(habit)):
                 words = card.translations.get(language, card)
                 found.append(BanCard(**dict(habit), truth=words.truth, dare=words.dare))
         return found
 
-    async def _look_up(self, card: str) -> LibraryCard | None:
-        """None if it has been deleted."""
+    async def _if_it_can_come(self, habit: UnwantedCard) -> LibraryCard | None:
         try:
-            return (await self._library.ask(LookUp(card=card))).card
+            found = await self._library.ask(LookUp(card=habit.card))
         except Refused as refusal:
             if refusal.code != "not_found":
                 raise
             return None
+        card, audience = (
+            found.card,
+            self._profiles.audience(Setup(game="finger", players=(Player(id=habit.player),))),
+        )
+        is_in_play = found.pack(card.pack).is_on and not card.banned
+        return card if is_in_play and card.suits(audience, habit.player) else None

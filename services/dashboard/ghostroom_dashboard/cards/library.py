@@ -11,6 +11,7 @@ from urllib.parse import quote
 from fastapi import Depends, Response
 
 from ghostroom_dashboard.cards.themes import Themes
+from ghostroom_dashboard.players.ages import GROWN_UP
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_shared.contracts import topics
@@ -37,7 +38,6 @@ from ghostroom_shared.messaging.rpc import RpcClient
 from ghostroom_shared.runtime.service import ServiceContext
 
 MOST_UPLOADS = 6
-GROWN_UP = 18
 FileFormat = Literal["csv", "xlsx"]
 MEDIA_TYPES: dict[FileFormat, str] = {
     "csv": "text/csv",

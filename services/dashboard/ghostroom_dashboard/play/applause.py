@@ -15,10 +15,12 @@ from ghostroom_shared.contracts.tables import TableState
 from ghostroom_shared.contracts.values import Id, Value
 from ghostroom_shared.rate_limits import TokenBuckets
 
+ANYBODY = "anybody"  # the key of a cheer with no face
+
 
 class Cheer(Value):
     kind: Literal["cheer"]
-    player: Id | None = None  # none: the first who is at this screen
+    player: Id | None = None  # none: the phone's own, or on a big screen a controller with no seat
 
 
 class Applause:
@@ -40,6 +42,8 @@ class Applause:
                     each.send({"cheer": player})
 
     def _sender(self, screen: Screen, table: TableState, named: str | None) -> str:
+        if screen.page == "tv" and not named and self._screens.seating.is_trusted(table.id, screen.browser):
+            return ANYBODY
         seats = self._screens.seating.at(table.id).seats_of(screen.browser, table.setup)
         here = [self._spectators.at(table).get(screen.browser), *(table.setup.players[n].id for n in seats)]
         for player in here:

@@ -23,7 +23,7 @@ from ghostroom_shared.contracts.tables import GameView, TableState
 
 # Each is just after that page's own announcement has begun, which the narrator then waits for.
 IN_THE_LOBBY_MS, AT_AN_ENDING_MS, ON_THE_PODIUM_MS = 400, 2200, 3400
-MOST_CELEBRATED = 3  # at once
+MOST_CELEBRATED = 3  # at an ending; between two rounds there is time for one
 
 Presence = tuple[str, bool]  # a player, and whether they have a seat
 
@@ -110,7 +110,9 @@ class _TableNarrator:
             if best.round == game.rounds and best.seat not in grown_ups and (best.name, best.friend) in topics
         }.values()
         leaders = [setup.seat_of(each.player) for each in highlights.cup.players if each.place == 1]
-        if [feat for feat in feats[:MOST_CELEBRATED] if self._say_the_first_of([feat])]:
+        if [
+            feat for feat in feats[: MOST_CELEBRATED if game.ending else 1] if self._say_the_first_of([feat])
+        ]:
             self._script.make_way_for_celebrations()
         elif game.ending and highlights.cup.games > 1 and len(leaders) == 1 and leaders != [None]:
             self._say_the_first_of([commentary.CUP_LEADER(leaders[0])])

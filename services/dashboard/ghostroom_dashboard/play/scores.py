@@ -12,7 +12,6 @@ from ghostroom_dashboard.players.ages import is_grown_up
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.clock import every
 from ghostroom_shared.contracts import topics
-from ghostroom_shared.contracts.cards import MIN_AGE
 from ghostroom_shared.contracts.highlights import Highlights, HighlightsRequest
 from ghostroom_shared.contracts.sheets import Award, HeadStartRequest, SheetRequest, Suggestion
 from ghostroom_shared.contracts.tables import TableState
@@ -104,7 +103,7 @@ class TableScores:
         ages = self._ages(table)
         # Only with the sheet is scoring sure to have counted this game.
         if len(ages) > 1 and (game is None or table.id in self._sheets.latest):
-            known = {player: max(age, MIN_AGE) for player, age in ages.items() if age}
+            known = self._profiles.known_ages(ages)
             about = ages, game and game.id
             self._suggestions.ask(
                 table.id, about, partial(HeadStartRequest, players=sorted(ages), ages=known)

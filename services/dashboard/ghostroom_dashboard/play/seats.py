@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ghostroom_dashboard.play.hosts import Hosts
 from ghostroom_dashboard.play.screens import Screen, Screens, TypedName
 from ghostroom_dashboard.play.views import Page, SeatRequest
+from ghostroom_dashboard.players.ages import GROWN_UP
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts.cards import Audience
 from ghostroom_shared.contracts.commands import Actor, ChangeAudience, Refused, Reply, SitDown, StandUp
@@ -113,12 +114,14 @@ class Seats:
                 self._screens.rpc.send(table.id, change, Actor(host=True), lambda _: None)
 
     def _with_head_start(self, table: TableState, latecomer: str) -> JsonObject | None:
-        """The table's options, with the longest head start that somebody of the latecomer's age has."""
+        """The table's options, with the longest head start among those nearest to the latecomer's age."""
         given, age = table.setup.options.get("head_start_ms"), self._profiles.profile(latecomer).age
-        if not (age and isinstance(given, dict)):
+        ages = self._profiles.known_ages(player.id for player in table.setup.players)
+        if not (age and ages and isinstance(given, dict)):
             return None
+        gaps = {who: abs(min(each, GROWN_UP) - min(age, GROWN_UP)) for who, each in ages.items()}
         alike = [
-            ms for who, ms in given.items() if isinstance(ms, int) and self._profiles.profile(who).age == age
+            ms for who, ms in given.items() if isinstance(ms, int) and gaps.get(who) == min(gaps.values())
         ]
         return table.setup.options | {"head_start_ms": {latecomer: max(alike), **given}} if alike else None
 

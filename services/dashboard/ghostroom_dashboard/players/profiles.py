@@ -72,6 +72,11 @@ class Profile(NamedTuple):
         return ages.age_of(self.born_by) if self.born_by else None
 
     @property
+    def is_a_child(self) -> bool:
+        """One of the family's. A regular with no age may be one."""
+        return not (self.guest or ages.is_grown_up(self.age))
+
+    @property
     def birth_year(self) -> int | None:
         return self.born_by.year if self.born_by else None
 
@@ -183,6 +188,10 @@ class Profiles:
             zip(people, distinct_avatars(self.profile(player).avatar for player in people), strict=True)
         )
         return {player: given.get(player, ROBOT) for player in group}
+
+    def known_ages(self, players: Iterable[str]) -> dict[str, int]:
+        """As cards and head starts take them, which know nobody under four."""
+        return {player: max(age, MIN_AGE) for player in players if (age := self.profile(player).age)}
 
     def audience(self, setup: Setup) -> Audience:
         """`youngest` goes into the log, so it is only an age band. Bots get the cards of that band."""

@@ -9,7 +9,6 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from ghostroom_dashboard.auth.access import VOUCHER_COOKIE, Access, CurrentAccess
-from ghostroom_dashboard.auth.family import KIOSK
 from ghostroom_dashboard.auth.routes import chosen_pin, guess_page
 from ghostroom_dashboard.play.feature import Play
 from ghostroom_dashboard.play.kiosk import FIRST_GAME

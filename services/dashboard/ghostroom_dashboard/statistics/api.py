@@ -54,7 +54,7 @@ async def read_an_evenings_cup(
     return await statistics.cup(date, simulated)
 
 
-@router.get("/bests/{game}")
-async def read_a_games_personal_bests(statistics: Client, game: Id) -> GameBests:
+@router.get("/bests/{game_id}")
+async def read_a_games_personal_bests(statistics: Client, game_id: Id) -> GameBests:
     """As they were celebrated at the table, and its first wins."""
-    return await statistics.bests(game)
+    return await statistics.bests(game_id)

@@ -13,12 +13,13 @@ from fastapi import APIRouter, Query, Response
 
 from ghostroom_dashboard.history.feature import pictures_of
 from ghostroom_dashboard.history.filters import Day
-from ghostroom_dashboard.players import ages
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_dashboard.statistics.routes import GAME_PAGES, Client, Person
 from ghostroom_dashboard.web.context import Context
 from ghostroom_shared.contracts.chronicle import PlayerSelection, YearNumber, YearSelection
 from ghostroom_shared.contracts.values import MAX_SEATS, Id
+
+SURELY_A_CHILD = 16  # below this age
 
 router = APIRouter(prefix="/statistics")
 
@@ -78,9 +79,10 @@ async def podium(context: Context, statistics: Client, evening: Day, simulated: 
 
 
 def _was_a_child(profiles: Profiles, player: str, year: int) -> bool:
-    """A regular with no age may be one."""
+    """“Grown-up” is stored as 18, so a parent seems to have been 17 last year."""
     profile = profiles.profile(player)
-    return not profile.guest and (profile.birth_year is None or year - profile.birth_year < ages.GROWN_UP)
+    was_young = profile.birth_year is not None and year - profile.birth_year < SURELY_A_CHILD
+    return profile.is_a_child or (was_young and not profile.guest)
 
 
 def _people(names: Mapping[str, str], profiles: Profiles) -> dict[str, Person]:

@@ -8,7 +8,6 @@ from pydantic import Field
 from ghostroom_dashboard.history.feature import LiveHistory
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_shared.contracts import topics
-from ghostroom_shared.contracts.cards import MIN_AGE
 from ghostroom_shared.contracts.chronicle import (
     PlayerFigures,
     PlayerRequest,
@@ -107,7 +106,7 @@ class StatisticsClient:
 
     async def suggestion(self, players: Sequence[str]) -> Suggestion:
         """As a lobby with these players would get."""
-        ages = {player: max(age, MIN_AGE) for player in players if (age := self.profiles.profile(player).age)}
+        ages = self.profiles.known_ages(players)
         return await self._scoring.ask(
             topics.HEAD_START_REQUEST, HeadStartRequest(players=players, ages=ages)
         )

@@ -45,14 +45,9 @@ def _wish_list(
     snapshot: LibrarySnapshot, audience: Audience, player: str, themes: Sequence[str], ranks: Ranks
 ) -> CardList:
     """If the cards in play for them are too few for a full table, spare ones follow."""
-    performer = audience.performer(player)
 
     def is_wanted(card: LibraryCard) -> bool:
-        return (
-            card.can_be_done_by(performer)
-            and player not in card.banned_for
-            and card.is_in(audience.languages)
-        )
+        return card.suits(audience, player) and card.is_in(audience.languages)
 
     cards = _in_order(snapshot.in_play(is_wanted, themes), ranks)
     if (missing := FEWEST_CARDS - len(cards)) > 0:

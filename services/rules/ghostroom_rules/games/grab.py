@@ -216,7 +216,10 @@ def settle(
     if not state.keep_still and touches:  # D9
         after = after.but(quiet_rounds=0, void=None)
     elif not state.keep_still and not state.options.real_figures:
-        after = after.but(quiet_rounds=state.quiet_rounds + 1)
+        # H6: or a team that has left the table would come back to a lost game.
+        after = after.but(
+            quiet_rounds=QUIET_ROUNDS_TO_PAUSE if state.options.together else state.quiet_rounds + 1
+        )
     record = GrabRecord(
         card={figure.friend: figure.colour for figure in state.card.figures},
         right=state.right,

@@ -90,7 +90,8 @@ def marks(game: PlayedGame[FingerRecord]) -> Iterator[TallyMark]:
             yield TallyMark("joker", each.active, "won", each.active in game.winners)
         for card in each.swapped:
             yield TallyMark("avoided", each.performer, card, personal=False)
-            yield TallyMark("unwanted", each.performer, card, 1)
+            if each.joker_to is None:  # or the record does not say which of the two it was
+                yield TallyMark("unwanted", each.performer, card, 1)
         yield TallyMark("unwanted", each.performer, each.card, each.result == "refused")
         if each.card and each.result == "refused":
             yield TallyMark("avoided", each.performer, each.card, 1, personal=False)

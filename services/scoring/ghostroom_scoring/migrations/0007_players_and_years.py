@@ -11,6 +11,9 @@ def upgrade() -> None:
     op.execute("UPDATE cursor SET position = 0")
     for table in ("feats", "standings", "tallies", "outcomes", "forgotten", "rounds", "seats", "games"):
         op.execute(f"DELETE FROM {table}")
+    op.drop_index("tallies_by_times")
+    op.drop_column("outcomes", "outcome")
+    op.add_column("outcomes", sql.Column("outcome", sql.LargeBinary, nullable=False, server_default=""))
     for table in ("games", "outcomes"):
         op.add_column(table, sql.Column("counts", sql.Boolean, nullable=False, server_default=sql.true()))
     op.add_column("standings", sql.Column("since_win", sql.Integer, nullable=False, server_default="0"))

@@ -4,6 +4,7 @@ Standings are complete up to some game. A change to the past deletes them from t
 `catch_up` recalculates them in slices, also moving the tallies of players who were merged.
 """
 
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -76,7 +77,7 @@ def forget(connection: Connection, player: str) -> None:
 def catch_up(connection: Connection, games: int) -> bool:
     """With at most that many games. True if it is certain that no more are waiting."""
     with parsing(connection):
-        counted = list(map(GameOutcome.model_validate_json, connection.scalars(WAITING, {"limit": games})))
+        counted = list(map(_unpacked, connection.scalars(WAITING, {"limit": games})))
     if counted:
         players = defaultdict(list)
         for game, player in connection.execute(SEATED, {"games": [each.id for each in counted]}):
@@ -91,7 +92,14 @@ def catch_up(connection: Connection, games: int) -> bool:
 def stored_outcome(connection: Connection, game: str) -> GameOutcome | None:
     stored = connection.scalar(select(outcomes.c.outcome).where(outcomes.c.game == game))
     with parsing(connection):
-        return None if stored is None else GameOutcome.model_validate_json(stored)
+        return None if stored is None else _unpacked(stored)
+
+
+def _unpacked(stored: bytes) -> GameOutcome:
+    try:
+        return GameOutcome.model_validate_json(zlib.decompress(stored))
+    except (zlib.error, TypeError) as error:  # a damaged file can hold a value of any type
+        raise ValueError("not a compressed outcome") from error
 
 
 def _replace(connection: Connection, old: Sequence[GameOutcome], new: Sequence[GameOutcome]) -> None:
@@ -108,7 +116,7 @@ def _replace(connection: Connection, old: Sequence[GameOutcome], new: Sequence[G
             {
                 "place": each.place,
                 "game": each.id,
-                "outcome": each.model_dump_json(),
+                "outcome": zlib.compress(each.model_dump_json().encode()),
                 "counts": each.is_counted,
             }
             for each in new

@@ -2,7 +2,6 @@
 
 import json
 import re
-import re
 from itertools import cycle
 
 import pytest

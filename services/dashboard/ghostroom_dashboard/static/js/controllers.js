@@ -236,7 +236,7 @@ function againOrCheer(controller) {
 }
 
 function cheer(controller) {
-  send({ kind: "cheer", player: playerOf(controller) });
+  send({ kind: "cheer", player: playerOf(controller) ?? null });
 }
 
 // A small child presses everything. So the focus is only theirs once they have moved it.
@@ -265,7 +265,9 @@ function onInput(controller, input, stamp) {
   // So that the focus is waiting at a pause or an ending. A lobby shows it only once it is moved.
   if (body.dataset.layout !== "lobby") document.documentElement.classList.add("steered");
   const wantsSeat = !playerOf(controller) && !overlay() && !controller.isSteering;
-  if (wantsSeat && !tiles().length && find("[data-full]")) tellThatItIsFull(controller);
+  const isSpectator = wantsSeat && !tiles().length && find("[data-full]");
+  if (isSpectator) tellThatItIsFull(controller);
+  if (isSpectator && !ARROWS.includes(input) && input !== "start") return cheer(controller);
   if (controller.layout === "taught" && !prefers("taught")?.[controller.model]) {
     if (!ARROWS.includes(input)) teach(controller, stamp.button);
   } else if (controller.choice) choose(controller, input);

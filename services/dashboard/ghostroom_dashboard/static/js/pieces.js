@@ -79,7 +79,7 @@ const lobby = {
 // A circus galop. A spin gets one phrase, and each ends on the chord that the reveal resolves.
 const spin = {
   bpm: 240,
-  level: 1,
+  level: 0.7,
   bass: "1 . . . 2 . . .",
   harmony: ". . 345 . . . 345 .",
   form: ["climb", "creep", "tumble", "knock", "slide", "hop"].map((phrase) => [phrase, "marimba"]),

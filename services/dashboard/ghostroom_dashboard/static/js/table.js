@@ -5,7 +5,7 @@ import { afterPaint, caption, sound, takeCues } from "./cues.js";
 import { goLive, notify } from "./live.js";
 import { startPad } from "./pad.js";
 import { prefers, showPreferences } from "./preferences.js";
-import { say } from "./voice.js";
+import { hush, say } from "./voice.js";
 import "./fullscreen.js";
 import "./soundtrack.js";
 import "./timer.js";
@@ -41,13 +41,19 @@ function showCheer(player) {
   caption(document.querySelector('.cheers [data-sound="applause"]'));
 }
 
+// A newer label replaces an older one, but in a game it must not cut off a card.
+function sayLabel(lines) {
+  hush("label");
+  say(lines, { key: "label", waits: Boolean(document.querySelector(".action-card")) });
+}
+
 let layout = null;
 
 export const send = goLive(({ pad, regions, retype, seated, lines, cheer }) => {
   if (pad) device.obey(pad);
   if (retype) fillIn(retype);
   if (seated) document.dispatchEvent(new CustomEvent("seated", { detail: seated }));
-  if (lines) say(lines);
+  if (lines) sayLabel(lines);
   if (cheer) showCheer(cheer);
   if (!regions) return;
   const isNewLayout = layout !== document.body.dataset.layout; // a new socket repeats it unchanged
