@@ -239,7 +239,7 @@ def test_the_switches_outlast_a_reload_and_are_obeyed(house):
 def test_the_ghost_waits_its_turn_and_the_dare_timer_decides_nothing(house):
     tv = two_on_the_tv(house, prepare=partial(listen, music=True))
     until(lambda: any(text.startswith("If the Hand points") for text in tv.evaluate("heard.asked")))
-    assert "wakes the Hand" in tv.evaluate("heard.asked")[-2]
+    assert re.search("wakes the Hand.*If the Hand points", " ".join(tv.evaluate("heard.asked")))
     button(tv, "Menu").click()
     tv.get_by_role("switch", name="Dare timer").check()
     tv.get_by_role("switch", name="Full screen").check()

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_gamepads import give_age, pick
+from tests.browser.test_gamepads import SETTLE_MS, give_age, pick
 from tests.browser.test_remote import enter, press
 from tests.support.family import gather, next_race, play_to_a_win, spin
 from tests.support.gamepads import Gamepad, with_gamepads
@@ -56,7 +56,10 @@ def test_a_game_fills_up_and_the_ninth_cheers(house):
     expect(tv.locator(".cheers p:visible")).to_have_count(0)
     button(ida, "Cheer").tap()
     expect(tv.locator(".cheers p:visible")).to_have_text("Ida")
-    Gamepad(tv, 1).press("frog")
+    (ninth := Gamepad(tv, 1)).press("frog")
+    expect(tv.get_by_role("heading", name="Who are you?")).to_be_visible()
+    tv.wait_for_timeout(SETTLE_MS)
+    ninth.press("piglet", "shoulder")
     expect(tv.locator(".cheers [data-key=anybody]")).to_be_visible()
 
 

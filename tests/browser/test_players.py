@@ -1,4 +1,3 @@
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -37,7 +36,7 @@ def test_a_parent_adds_dresses_merges_and_forgets_a_player(house, open_room):
     button(phone, "Merge…").click()
     button(phone, "Merge them").click()
     expect(phone.get_by_role("heading", level=1)).to_have_text("Mia")
-    expect(phone.get_by_role("combobox", name=re.compile("^Age"))).to_have_value("10")
+    expect(phone.get_by_label("Age, or year of birth")).to_have_value("10")
 
     link(phone, "Forget…").click()
     button(phone, "Forget them").click()

@@ -109,7 +109,8 @@ def test_until_a_tap_sounds_are_dropped_and_not_kept_for_later(house):
       const start = OscillatorNode.prototype.start;
       OscillatorNode.prototype.start = function (at) { notes++; start.call(this, at); };
       addEventListener("load", async () => {
-        window.sounds = { ...(await import("/static/js/sounds.js")), ...(await import("/static/js/mixer.js")) };
+        const mixer = await import("/static/js/mixer.js");
+        window.sounds = { ...mixer, ...(await import("/static/js/sounds.js")) };
         await new Promise((resolve) => setTimeout(resolve, 300));
         sounds.play("fanfare");
         onclick = () => sounds.unlock().then(() => console.log(`blocked: ${sounds.isBlocked()}`));

@@ -165,7 +165,7 @@ def of_rebuild(log: Log, folder: Path, empty: Path) -> Iterator[Violation]:
         pass
     with closing(sqlite3.connect(folder / "scoring.db")) as file:
         file.execute("ATTACH ? AS rebuilt", [str(empty / "scoring.db")])
-        for table in ("games", "seats", "rounds", "outcomes", "tallies", "feats", "standings"):
+        for table in ("games", "seats", "rounds", "outcomes", "tallies", "careers", "feats", "standings"):
             lived, rebuilt = (set(file.execute(f"SELECT * FROM {db}.{table}")) for db in ("main", "rebuilt"))
             if lived != rebuilt:
                 yield Violation("score sheet", f"a rebuild gives other {table}")

@@ -1,4 +1,6 @@
-"""What no copy of dashboard.db may hold: the PIN's hash, and forgotten players. Their ages leave rules.db too.
+"""What no copy of dashboard.db may hold: the PIN's hash, and forgotten players.
+
+Their ages leave the copy of rules.db beside it too.
 
 The log says who has been forgotten. A restore replaces the log, so their ids are also kept in a file that it
 leaves alone.

@@ -59,6 +59,8 @@ def prepared_draft(
                 _migrate(room, manifest, data_dir, keeps_code)
                 if any(each != revisions_of(service)[-1] for service, each in manifest.revisions.items()):
                     validate_room(room)  # only now can their tables be compared with ours
+                with _store("deck", room) as store:
+                    deck.verify(store.database)
             except InvalidData as error:
                 raise archive.damaged() from error
             if manifest.device_port:
@@ -83,10 +85,9 @@ def _migrate(room: Path, manifest: archive.Manifest, data_dir: Path, keeps_code:
         epochs = rules.renew_epoch(store)
     with _store("bridge", room) as store:
         bridge.after_restore(store, *epochs)
-    with _store("deck", room) as store:
-        deck.verify(store.database)
-    with _store("scoring", room):
-        pass
+    for service in ("deck", "scoring"):
+        with _store(service, room):
+            pass
     with _store("dashboard", room) as store:
         dashboard.after_restore(store.database, replaced, backups_pin, keeps_code)
     with _store("rules", room) as store:

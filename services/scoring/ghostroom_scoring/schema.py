@@ -54,7 +54,7 @@ outcomes = Table(
     Column("place", Integer, primary_key=True),
     Column("game", String, ForeignKey("games.id"), nullable=False),
     # As it was counted, so that exactly that can be subtracted. JSON, compressed with zlib.
-    Column("outcome", LargeBinary, nullable=False, server_default=""),
+    Column("block", LargeBinary, nullable=False, server_default=""),
     Column("counts", Boolean, nullable=False, server_default=true()),  # if not, it only keeps its place
     Index("outcomes_by_game", "game", unique=True),
 )
@@ -70,6 +70,18 @@ tallies = Table(
     Column("total", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
+
+# A copy of each player's games and wins. As an index on all tallies, it would double their size.
+careers = Table(
+    "careers",
+    schema,
+    Column("scope", String, primary_key=True),
+    Column("player", String, primary_key=True),
+    Column("times", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+Index("careers_by_times", careers.c.scope, careers.c.times.desc())
 
 # Only those of players who may be listed.
 feats = Table(

@@ -56,10 +56,10 @@ class TestALatecomer:
         tv.phone("late", "Mia")
         assert tv.table.setup.audience.youngest == 4
 
-    def test_gets_the_head_start_of_a_player_of_the_same_age(self, room):
+    def test_gets_the_head_start_of_a_player_of_about_their_age(self, room):
         ben, oma = (
             room.dashboard.players.add(*each[:2], age=each[2])
-            for each in [("Ben", False, 4), ("Oma", False, 18)]
+            for each in [("Ben", False, 5), ("Oma", False, 18)]
         )
         tv, (mia, _) = gather(room, "grab", "Mia", "Opa")
         mia.act("edit_profile", age=4)

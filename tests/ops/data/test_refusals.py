@@ -120,7 +120,7 @@ def test_a_member_that_is_there_twice_or_packed_in_another_way_is_refused(must_r
 
 def test_an_older_backup_that_lacks_a_table_is_refused(must_refuse, tmp_path_factory, tmp_path):
     back_up_to(tmp_path / "file", first_release(tmp_path_factory.mktemp("old")))
-    (parts := Parts(tmp_path / "file")).run("deck", "DROP TABLE games")
+    (parts := Parts(tmp_path / "file")).run("deck", "DROP TABLE seen")
     must_refuse(parts.write(tmp_path / "file"), "tables that it should")
 
 

@@ -1,11 +1,15 @@
 """kill -9 of real processes."""
 
+import re
+
 import pytest
 
 from ghostroom_rules.store import Store
 from tests.support.markup import Markup
 from tests.support.processes import exported, ghostroom_play, is_alive, until
 from tests.support.socket_player import SocketPlayer
+
+SEAL = re.compile(r"seal=\w+")  # each start of the dashboard has a new key for the addresses of speech
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from ghostroom_shared.messaging.rpc import Overdue
 from ghostroom_shared.storage.health import StorageError
 
 NUMBERS = range(10, 100)
+LIKE_AGED_YEARS = 3  # apart, at most
 
 
 @dataclass
@@ -120,9 +121,8 @@ class Seats:
         if not (age and ages and isinstance(given, dict)):
             return None
         gaps = {who: abs(min(each, GROWN_UP) - min(age, GROWN_UP)) for who, each in ages.items()}
-        alike = [
-            ms for who, ms in given.items() if isinstance(ms, int) and gaps.get(who) == min(gaps.values())
-        ]
+        nearest = (who for who, gap in gaps.items() if gap == min(*gaps.values(), LIKE_AGED_YEARS))
+        alike = [ms for who in nearest if isinstance(ms := given.get(who), int)]
         return table.setup.options | {"head_start_ms": {latecomer: max(alike), **given}} if alike else None
 
     def add_bot(self, screen: Screen, table: TableState) -> None:

@@ -21,7 +21,7 @@ from ghostroom_shared.storage.database import parsing
 
 _reached = select(func.coalesce(func.max(stored_standings.c.place), 0)).scalar_subquery()
 WAITING = (
-    select(outcomes.c.outcome)
+    select(outcomes.c.block)
     .where(outcomes.c.place > _reached, outcomes.c.counts)
     .order_by(outcomes.c.place)
     .limit(bindparam("limit"))
@@ -90,7 +90,7 @@ def catch_up(connection: Connection, games: int) -> bool:
 
 
 def stored_outcome(connection: Connection, game: str) -> GameOutcome | None:
-    stored = connection.scalar(select(outcomes.c.outcome).where(outcomes.c.game == game))
+    stored = connection.scalar(select(outcomes.c.block).where(outcomes.c.game == game))
     with parsing(connection):
         return None if stored is None else _unpacked(stored)
 
@@ -116,7 +116,7 @@ def _replace(connection: Connection, old: Sequence[GameOutcome], new: Sequence[G
             {
                 "place": each.place,
                 "game": each.id,
-                "outcome": zlib.compress(each.model_dump_json().encode()),
+                "block": zlib.compress(each.model_dump_json().encode()),
                 "counts": each.is_counted,
             }
             for each in new

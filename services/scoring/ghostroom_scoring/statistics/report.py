@@ -8,7 +8,7 @@ from itertools import permutations
 from sqlalchemy import ColumnElement, Connection, select
 
 from ghostroom_scoring.game import scoring_of
-from ghostroom_scoring.schema import forgotten, tallies
+from ghostroom_scoring.schema import careers, forgotten, tallies
 from ghostroom_scoring.statistics import standings
 from ghostroom_scoring.statistics.records import records
 from ghostroom_scoring.statistics.scopes import ROOM, every_preset, games_in, key_of, scope_at, unlisted_bots
@@ -91,8 +91,9 @@ def is_simulated(scopes: Iterable[Scope], wanted: bool | None) -> bool:
     return {each.simulated for each in scopes} == {True} if wanted is None else wanted
 
 
-def may_be_listed(simulated: bool) -> list[ColumnElement[bool]]:
-    player = tallies.c.player
+def may_be_listed(
+    simulated: bool, player: ColumnElement[str] = tallies.c.player
+) -> list[ColumnElement[bool]]:
     return [player.not_in(select(forgotten.c.player)), player.not_in(unlisted_bots(simulated))]
 
 
@@ -126,13 +127,13 @@ def _game_time(game: str, sums: Tallies) -> GameTime:
 
 def _listed(connection: Connection, scope: Scope, focus: Iterable[str | None]) -> tuple[list[Wins], bool]:
     """And whether anybody is left out."""
-    sums, wanted = Tallies(connection, key_of(scope)), may_be_listed(scope.simulated)
-    active = sums.first(games_in(), PLAYERS + 3, wanted, MOST_GAMES_FIRST)
+    sums, wanted = Tallies(connection, key_of(scope)), may_be_listed(scope.simulated, careers.c.player)
+    active = sums.most_active(PLAYERS + 3, *wanted)
     found = active[:PLAYERS]
     for player in filter(None, focus):
-        found += sums.first(games_in(), 1, [*wanted, tallies.c.player == player], [])
-    listed = {player: wins_of(player, tally) for player, _, tally in found}
-    return list(listed.values()), any(player not in listed for player, _, _ in active)
+        found += sums.most_active(1, *wanted, careers.c.player == player)
+    listed = {player: wins_of(player, tally) for player, tally in found}
+    return list(listed.values()), any(player not in listed for player, _ in active)
 
 
 def _rated_scope(scope: Scope, within: dict[Scope, Tally]) -> Scope | None:

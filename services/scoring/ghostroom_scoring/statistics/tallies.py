@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Executable, bindparam, func, select
 
-from ghostroom_scoring.schema import tallies
+from ghostroom_scoring.schema import careers, tallies
+from ghostroom_scoring.statistics.scopes import games_in
 
 EVERYBODY = ""
 LAST = "~"  # sorts after every character of a detail
@@ -41,6 +42,10 @@ ADD = """
     DO UPDATE SET times = times + excluded.times, total = total + excluded.total
 """
 DROP_IF_EMPTY = "DELETE FROM tallies WHERE (scope, topic, player, detail) = (?, ?, ?, ?) AND times = 0"
+DROP_CAREER = "DELETE FROM careers WHERE (scope, player) = (?, ?)"
+COPY_CAREER = """
+    INSERT INTO careers SELECT scope, player, times, total FROM tallies WHERE (scope, topic, player) = (?, ?, ?)
+"""
 IN_TOPIC = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c.total).where(
     tallies.c.scope == bindparam("scope"), tallies.c.topic == bindparam("topic")
 )
@@ -73,6 +78,9 @@ def change(
         connection.exec_driver_sql(ADD, rows)
     if lessened := [tuple(key) for key, (times, _) in changes.items() if times < 0]:
         connection.exec_driver_sql(DROP_IF_EMPTY, lessened)
+    if played := [key for key in changes if key.topic == games_in()]:
+        connection.exec_driver_sql(DROP_CAREER, [(key.scope, key.player) for key in played])
+        connection.exec_driver_sql(COPY_CAREER, [key[:3] for key in played])
 
 
 class Tallies:
@@ -90,6 +98,14 @@ class Tallies:
     def among_players(self, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
         """For a topic whose details are other players."""
         return self._by_player(AMONG_PLAYERS, topic)
+
+    def most_active(self, limit: int, *wanted: ColumnElement[bool]) -> list[tuple[str, Tally]]:
+        """Players, with their games and wins. `wanted` are conditions on `careers`."""
+        query = select(careers.c.player, careers.c.times, careers.c.total).where(
+            careers.c.scope == self._scope, *wanted
+        )
+        rows = self._connection.execute(query.order_by(careers.c.times.desc(), careers.c.player).limit(limit))
+        return [(player, Tally(times, total)) for player, times, total in rows]
 
     def commonest(self, topic: str, limit: int) -> dict[str, Tally]:
         """By detail, for everybody together."""

@@ -219,7 +219,8 @@ function play(controller, input, stamp) {
   const among = targets().filter((each) => each.closest(IN_A_GAME) && isOwn(each));
   const isSteering = overlay() || (controller.isSteering && among.includes(document.activeElement));
   const move = ownButton(player, `[data-press="${input}"]`)?.closest("button, summary");
-  if (forAll) {
+  if (input === "other" && !stamp.at) return; // the press that woke it
+  if (forAll && input !== "other") {
     if (input === "ok" || inMenus(input) !== input) forAll.click();
   } else if (move && !isSteering) move.click();
   else if (["other", "ok"].includes(input) && !isSteering) againOrCheer(controller);
@@ -250,7 +251,7 @@ function useMenus(controller, input) {
   const isInLobby = body.dataset.layout === "lobby";
   if (performance.now() < settledAt) return;
   if (overlay()) workMenus(input);
-  else if (input === "other" && !isInLobby && playerOf(controller)) cheer(controller);
+  else if (input === "other" && !isInLobby) cheer(controller);
   else if (input === "start") find('[data-region="moves"] .go')?.click();
   else if (input === "piglet")
     controller.isSteering = false; // Back would leave the table
