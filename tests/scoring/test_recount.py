@@ -67,6 +67,7 @@ def filled(tmp_path_factory):
         patch.setattr(habits, "race", with_odd_touches)
         patch.setattr(schedule, "GUEST_CHANCE", 1)
         patch.setattr(schedule, "BOT_CHANCE", 0.4)
+        patch.setattr(schedule, "USUAL_INPUT_CHANCE", 0)
         patch.setattr(offline_game, "WANDERING_OFF", 0.05)
         patch.setattr(offline_game, "SOMEBODY_IS_LATE", 0.3)
         history.fill_history(data_dir, GAMES, now=FakeClock().wall())

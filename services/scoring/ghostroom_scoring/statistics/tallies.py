@@ -44,7 +44,8 @@ ADD = """
 DROP_IF_EMPTY = "DELETE FROM tallies WHERE (scope, topic, player, detail) = (?, ?, ?, ?) AND times = 0"
 DROP_CAREER = "DELETE FROM careers WHERE (scope, player) = (?, ?)"
 COPY_CAREER = """
-    INSERT INTO careers SELECT scope, player, times, total FROM tallies WHERE (scope, topic, player) = (?, ?, ?)
+    INSERT INTO careers SELECT scope, player, times, total FROM tallies
+    WHERE (scope, topic, player) = (?, ?, ?)
 """
 IN_TOPIC = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c.total).where(
     tallies.c.scope == bindparam("scope"), tallies.c.topic == bindparam("topic")
