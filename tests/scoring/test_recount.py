@@ -88,7 +88,7 @@ def audit(room):
 def test_every_scope_equals_the_recount_and_every_figure_has_something_to_count(room, audit):
     room.start_bots("grab", mistakes=0, together="easy")
     room.finished_game()
-    for _ in range(15):
+    for _ in range(30):
         audit.correct_at_random("log")
     answers, export = audit.check_every_scope(), audit.export()
     usual = answers[0]
