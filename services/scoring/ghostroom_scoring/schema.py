@@ -95,8 +95,8 @@ feats = Table(
     Column("year", Integer, nullable=False, server_default="0"),  # of its evening
     Column("player", String, nullable=False),
     Column("rank", Integer, nullable=False),  # the lowest is the record
-    Index("feats_by_rank", "scope", "name", "rank", "place", "seat", "preset", "year"),
-    Index("feats_by_player", "player", "scope", "name", "rank", "place", "seat", "preset", "year"),
+    Index("feats_by_rank", "scope", "name", "preset", "rank", "place", "seat", "year"),
+    Index("feats_by_player", "player", "scope", "name", "preset", "rank", "place", "seat", "year"),
     sqlite_with_rowid=False,
 )
 

@@ -81,12 +81,15 @@ class StatisticsClient:
             **dict(found), names=names, wordings=self._wordings(found.card_ids(), language)
         )
 
-    async def player(self, player: str, selection: PlayerSelection, language: Language) -> NamedPlayerFigures:
+    async def player(
+        self, player: str, selection: PlayerSelection, language: Language, worded: int | None = None
+    ) -> NamedPlayerFigures:
+        """With the texts of only the first `worded` cards, or of all."""
         request = PlayerRequest(**dict(selection), player=player, as_of=self._history.position)
         found = (await self._scoring.ask(topics.PLAYER_REQUEST, request)).figures
         if not (found.years or player in self.profiles):
             raise Refused("not_found", "There is no such player.")
-        return NamedPlayerFigures(**dict(found), wordings=self._wordings(found.card_ids(), language))
+        return NamedPlayerFigures(**dict(found), wordings=self._wordings(found.card_ids()[:worded], language))
 
     async def year(self, selection: YearSelection) -> NamedYear:
         request = YearRequest(**dict(selection), as_of=self._history.position)

@@ -28,7 +28,7 @@ def upgrade() -> None:
     op.add_column("standings", sql.Column("since_win", sql.Integer, nullable=False, server_default="0"))
     op.add_column("feats", sql.Column("preset", sql.String, nullable=False, server_default=""))
     op.add_column("feats", sql.Column("year", sql.Integer, nullable=False, server_default="0"))
-    ranking = ["scope", "name", "rank", "place", "seat", "preset", "year"]
+    ranking = ["scope", "name", "preset", "rank", "place", "seat", "year"]
     for index, columns in ("feats_by_rank", ranking), ("feats_by_player", ["player", *ranking]):
         op.drop_index(index)
         op.create_index(index, "feats", columns)

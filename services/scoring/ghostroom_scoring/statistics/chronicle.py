@@ -87,8 +87,11 @@ def _bests(
     connection: Connection, scope: Scope, game: str, player: str, year: int | None
 ) -> Iterator[DatedBest]:
     scoring = scoring_of(game)
-    names = dict.fromkeys((*GENERAL_FEATS, *scoring.feat_names, *scoring.bests))
-    for row in best_feats(connection, scope, names, player, year):
+    names = (*GENERAL_FEATS, *scoring.feat_names)
+    rows = list(best_feats(connection, scope, names, player, year))
+    inputs = {None, *(scoring.best_kind(row.name).input for row in rows)}  # no other can have a finer best
+    finer = (name for name, kind in scoring.bests.items() if name not in names and kind.input in inputs)
+    for row in (*rows, *best_feats(connection, scope, finer, player, year)):
         kind = scoring.best_kind(row.name)
         when = {"game": game, "game_id": row.game_id, "date": _evening_at(row.local_start)}
         yield DatedBest(**kind._asdict(), **when, value=abs(row.rank))

@@ -9,10 +9,12 @@ from sqlalchemy import Connection, bindparam, select
 from ghostroom_scoring.game import PlayedGame, scoring_of
 from ghostroom_scoring.schema import feats, tallies
 from ghostroom_scoring.statistics.outcome import GameOutcome
+from ghostroom_scoring.statistics.records import among
 from ghostroom_scoring.statistics.report import may_be_listed
 from ghostroom_scoring.statistics.scopes import every_preset, games_in, key_of
 from ghostroom_scoring.statistics.tallies import EVERYBODY, Tallies
 from ghostroom_shared.contracts.highlights import Cup, CupPlace, NewBest
+from ghostroom_shared.contracts.tables import PRESETS
 
 CUP_PLAYERS = 64
 FEWEST_EARLIER_GAMES = 3  # or a newcomer's every other round would be their best
@@ -21,7 +23,7 @@ AFTER_EVERY_PLACE = 2**63 - 1
 EARLIER_BESTS = (
     select(feats.c.rank)
     .where(*(feats.c[column] == bindparam(column) for column in ("player", "scope", "name")))
-    .where(feats.c.place < bindparam("place"))
+    .where(among(PRESETS), feats.c.place < bindparam("place"))
     .order_by(feats.c.rank)
     .limit(FEWEST_EARLIER_GAMES)
 )

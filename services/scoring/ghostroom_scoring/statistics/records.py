@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, literal, select
 
 from ghostroom_scoring.game import scoring_of
 from ghostroom_scoring.schema import feats, games, outcomes
 from ghostroom_scoring.statistics.outcome import GENERAL_FEATS
 from ghostroom_scoring.statistics.scopes import key_of
 from ghostroom_shared.contracts.statistics import Record, Scope
+from ghostroom_shared.contracts.tables import PRESETS
 
 
 def records(
@@ -25,19 +26,24 @@ def records(
 def best_feats(
     connection: Connection, scope: Scope, names: Iterable[str], player: str | None, year: int | None
 ) -> Iterator[Row[Any]]:
-    preset = None if scope.preset == "all" else scope.preset
-    given = {"scope": key_of(scope.but(preset="all")), "preset": preset, "player": player, "year": year}
+    given = {"scope": key_of(scope.but(preset="all")), "player": player, "year": year}
     wanted = {column: value for column, value in given.items() if value}
+    query = _best_by(PRESETS if scope.preset == "all" else (scope.preset,), "name", *wanted)
     for name in names:
-        yield from connection.execute(_best_by("name", *wanted), {"name": name, **wanted})
+        yield from connection.execute(query, {"name": name, **wanted})
+
+
+def among(presets: Iterable[str]) -> ColumnElement[bool]:
+    """Naming even all of them lets SQLite go straight to the best of each."""
+    return feats.c.preset.in_([literal(preset) for preset in presets])
 
 
 @cache
-def _best_by(*columns: str) -> Select[Any]:
+def _best_by(presets: tuple[str, ...], *columns: str) -> Select[Any]:
     """The limit comes before the joins, so that the search reads nothing but an index."""
     best = (
         select(feats.c.name, feats.c.player, feats.c.rank, feats.c.place)
-        .where(*(feats.c[column] == bindparam(column) for column in columns))
+        .where(among(presets), *(feats.c[column] == bindparam(column) for column in columns))
         .order_by(feats.c.rank, feats.c.place, feats.c.seat)
         .limit(1)
         .subquery()
