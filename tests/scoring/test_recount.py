@@ -25,7 +25,7 @@ from tests.support.room import Room
 
 # The room's clock starts at 04:30 on the first of a month there, so the latest games straddle two evenings.
 ZONE = ZoneInfo("Australia/Adelaide")
-GAMES = 70
+GAMES = 100
 OF_BOTH_GAMES = [scope for scope in SCOPES if not scope["game"]]
 BY_EVENING_AND_MONTH = ({"per": "evening"}, {"per": "month"})
 

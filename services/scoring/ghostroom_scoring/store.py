@@ -24,7 +24,7 @@ from ghostroom_shared.contracts.amendments import (
     MergePlayers,
     RedateGame,
 )
-from ghostroom_shared.contracts.chronicle import PlayerFigures, PlayerSelection, YearFigures, YearSelection
+from ghostroom_shared.contracts.chronicle import PlayerFigures, PlayerSelection, YearFigures, YearRequest
 from ghostroom_shared.contracts.facts import GameEnded, GameStarted, PlayerJoined, RoundPlayed, Undone
 from ghostroom_shared.contracts.highlights import Highlights, HighlightsRequest
 from ghostroom_shared.contracts.log import LogEntry
@@ -84,7 +84,7 @@ class Store:
         with self.database.connect() as connection:
             return chronicle.player_figures(connection, player, selection)
 
-    def year_figures(self, selection: YearSelection, now: datetime) -> YearFigures:
+    def year_figures(self, selection: YearRequest, now: datetime) -> YearFigures:
         with self.database.connect() as connection:
             return chronicle.year_figures(connection, selection, evening_of(now.astimezone()))
 

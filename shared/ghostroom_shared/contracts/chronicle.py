@@ -97,6 +97,7 @@ class YearSelection(Value):
 
 
 class YearRequest(RpcRequest, YearSelection):
+    with_records: bool = True  # which take longest to find
     as_of: Count = 0
 
 

@@ -43,7 +43,7 @@ async def read_a_players_figures(
 @router.get("/year")
 async def read_a_years_figures(statistics: Client, selection: Annotated[YearSelection, Query()]) -> NamedYear:
     """Its evenings, players and records."""
-    return await statistics.year(selection)
+    return await statistics.year(selection, with_records=True)
 
 
 @router.get("/cup")

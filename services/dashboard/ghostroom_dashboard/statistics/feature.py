@@ -91,8 +91,8 @@ class StatisticsClient:
             raise Refused("not_found", "There is no such player.")
         return NamedPlayerFigures(**dict(found), wordings=self._wordings(found.card_ids()[:worded], language))
 
-    async def year(self, selection: YearSelection) -> NamedYear:
-        request = YearRequest(**dict(selection), as_of=self._history.position)
+    async def year(self, selection: YearSelection, with_records: bool = False) -> NamedYear:
+        request = YearRequest(**dict(selection), with_records=with_records, as_of=self._history.position)
         found = (await self._scoring.ask(topics.YEAR_REQUEST, request)).figures
         names = self._names(found.players, found.records)
         return NamedYear(**dict(found), names=names)

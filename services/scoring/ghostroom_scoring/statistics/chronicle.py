@@ -28,7 +28,7 @@ from ghostroom_shared.contracts.chronicle import (
     PlayerFigures,
     PlayerSelection,
     YearFigures,
-    YearSelection,
+    YearRequest,
 )
 from ghostroom_shared.contracts.statistics import Scope
 
@@ -101,7 +101,7 @@ def _evening_at(local_start: str) -> date:
     return evening_of(datetime.fromisoformat(local_start))
 
 
-def year_figures(connection: Connection, selection: YearSelection, tonight: date) -> YearFigures:
+def year_figures(connection: Connection, selection: YearRequest, tonight: date) -> YearFigures:
     simulated = is_simulated(scope_sizes(connection), selection.simulated)
     sums = Tallies(connection, key_of(every_preset(simulated)))
     years = list(sums.by_year("games by year"))
@@ -128,6 +128,9 @@ def year_figures(connection: Connection, selection: YearSelection, tonight: date
         ],
         players=[wins_of(player, tally) for player, _, tally in active],
         records=[
-            row for game in by_name for row in records(connection, every_preset(simulated, game), year=year)
+            row
+            for game in by_name
+            if selection.with_records
+            for row in records(connection, every_preset(simulated, game), year=year)
         ],
     )

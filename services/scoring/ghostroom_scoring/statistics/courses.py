@@ -4,7 +4,7 @@ Rounds of one evening share its mood, so a thousand of them are not a thousand p
 for a trend therefore sees one value for each month, however much was played in it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import sqrt
 from statistics import correlation, linear_regression
 
@@ -26,7 +26,7 @@ def course_of_means(sums: Mapping[str, Tally], squares: Mapping[str, Tally]) -> 
             month=name, count=tally.times, value=mean, low=max(mean - deviation, 0), high=mean + deviation
         )
 
-    return _course(month(name, tally) for name, tally in sums.items() if tally.times >= FEWEST_IN_A_MONTH)
+    return _course([month(name, sums[name]) for name in _latest(sums, FEWEST_IN_A_MONTH)])
 
 
 def course_of_shares(successes: Mapping[str, Tally], fewest: int = FEWEST_IN_A_MONTH) -> Course:
@@ -37,12 +37,15 @@ def course_of_shares(successes: Mapping[str, Tally], fewest: int = FEWEST_IN_A_M
         low, high = (middle - margin) / (times + 1), (middle + margin) / (times + 1)
         return Month(month=name, count=times, value=total / times, low=low, high=high)
 
-    return _course(month(name, *tally) for name, tally in successes.items() if tally.times >= fewest)
+    return _course([month(name, *successes[name]) for name in _latest(successes, fewest)])
 
 
-def _course(months: Iterable[Month]) -> Course:
-    latest = sorted(months, key=lambda each: each.month)[-MONTHS:]
-    return Course(months=latest, trend=_trend(latest))
+def _latest(by_month: Mapping[str, Tally], fewest: int) -> list[str]:
+    return sorted(name for name, tally in by_month.items() if tally.times >= fewest)[-MONTHS:]
+
+
+def _course(months: list[Month]) -> Course:
+    return Course(months=months, trend=_trend(months))
 
 
 def _trend(months: list[Month]) -> Trend | None:

@@ -56,6 +56,12 @@ OF_ONE = IN_TOPIC.where(tallies.c.player == bindparam("player"))
 BETWEEN = OF_ONE.where(tallies.c.detail >= bindparam("low"), tallies.c.detail < bindparam("high")).order_by(
     tallies.c.detail
 )
+_undated = func.substr(tallies.c.detail, func.instr(tallies.c.detail, " ") + 1).label("undated")
+UNDATED = (
+    BETWEEN.with_only_columns(_undated, func.sum(tallies.c.times), func.sum(tallies.c.total))
+    .group_by(_undated)
+    .order_by(None)
+)
 EARLIEST = BETWEEN.with_only_columns(tallies.c.detail).limit(1)
 _year = func.substr(tallies.c.detail, 1, 4).label("year")
 BY_YEAR = (
@@ -126,6 +132,11 @@ class Tallies:
         rows = self._ask(BETWEEN, topic, player=player, low=prefix, high=prefix + LAST)
         return defaultdict(Tally, {detail: Tally(times, total) for _, detail, times, total in rows})
 
+    def undated(self, topic: str, player: str, prefix: str) -> defaultdict[str, Tally]:
+        """The same, added up by what follows the date in a detail."""
+        rows = self._ask(UNDATED, topic, player=player, low=prefix, high=prefix + LAST)
+        return defaultdict(Tally, {detail: Tally(times, total) for detail, times, total in rows})
+
     def earliest(self, topic: str, player: str, low: str = "", high: str = LAST) -> str | None:
         """The first detail within those bounds."""
         return next(
@@ -175,9 +186,7 @@ class OwnTallies(NamedTuple):
 
     def of(self, topic: str) -> defaultdict[str, Tally]:
         """By detail."""
-        return defaultdict(
-            Tally, {detail: summed(each.values()) for detail, each in self.by_month(topic).items()}
-        )
+        return self.sums.undated(f"own {topic}", self.player, self.year)
 
     def by_month(self, topic: str) -> defaultdict[str, dict[str, Tally]]:
         """By detail, and then by month, or by year for marks that are not kept by month."""
