@@ -27,6 +27,12 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(autouse=True)
+def _without_what_an_earlier_command_has_set():
+    """One that starts a child sets this in its own process, and `python -m tests.…` then finds nothing."""
+    os.environ.pop("PYTHONSAFEPATH", None)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _without_the_developers_own_settings():
     with pytest.MonkeyPatch.context() as patch:
