@@ -1,13 +1,15 @@
-"""How quickly the admin pages answer with a long history, beside a tenth of it, and a game's disk space."""
+"""How quickly the admin pages answer with a long history, beside a tenth of it and release 0.1.0.
+
+And how much disk space a game takes.
+"""
 
 import asyncio
 import json
 import math
-import re
 import shutil
 import sys
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -18,6 +20,7 @@ from urllib.parse import urlsplit
 from fastapi import FastAPI
 from starlette.routing import compile_path
 
+from benchmarks import baseline
 from benchmarks.findings import Findings, percentile
 from benchmarks.large_history import YEAR, Year, games_in, id_in_year, play_a_year, store_years
 from benchmarks.real_room import RealRoom
@@ -27,6 +30,7 @@ from ghostroom_dashboard.history.repository import GAMES_A_PAGE
 from ghostroom_ops.data.backup_store import FolderBackupStore
 from ghostroom_ops.demo.command import PIN, set_demo_pin
 from ghostroom_ops.demo.history import fill_history
+from ghostroom_ops.supervisor.restarts import GHOSTROOM
 from ghostroom_shared.errors import Problem
 from ghostroom_shared.runtime.network import LOOPBACK
 
@@ -34,7 +38,7 @@ GAMES_A_YEAR = 500
 YEARS = (2, 20)
 REQUESTS = 60  # of each page that may decide a figure, in each room
 TRIALS = 5  # of every page, to find those
-CONTENDERS = 8  # for each figure
+CONTENDERS = 12  # for each figure
 SEED = 2
 SHOWN = 12
 MAX_KB_PER_GAME = 40
@@ -45,8 +49,8 @@ NO_CONTENT = (
     "no older games",
     "still blank",
 )
-# None of these may be slower than the slowest of the other pages, which are as they were in 0.1.0.
-NEWER = re.compile(r"/admin/advice|/admin/statistics(?!.*preset=(?!all))|.*/bgstats")
+# No page may be slower than the slowest of these in release 0.1.0.
+BASELINE_PAGES = ("/admin/statistics", "/admin/statistics/finger", "/admin/statistics/grab", "/admin/cards")
 # A redirect, the question that idle.js asks, and the preview of an upload.
 UNLINKED = ("/admin", "/admin/access/unlocked", "/admin/cards/import/an-upload")
 
@@ -90,7 +94,6 @@ class AdminClient:
 
 class Timing(NamedTuple):
     page: str
-    is_newer: bool
     short_ms: float
     long_ms: float
 
@@ -103,33 +106,40 @@ class Timing(NamedTuple):
 
 
 async def measure(
-    games_a_year: int = GAMES_A_YEAR, years: tuple[int, int] = YEARS, requests: int = REQUESTS
+    games_a_year: int = GAMES_A_YEAR,
+    years: tuple[int, int] = YEARS,
+    requests: int = REQUESTS,
+    earlier_room: Callable[[Path, int, int, int], Sequence[str]] = baseline.demo_room,
 ) -> Findings:
     with TemporaryDirectory(prefix="ghostroom-") as folder:
         folders = Path(folder, "short"), Path(folder, "long")
         print("Storing the games…", file=sys.stderr)
+        earlier = Path(folder, "earlier")
         year = play_a_year(games_a_year, SEED)
         store_years(year, dict(zip(folders, years, strict=True)))
+        command = await asyncio.to_thread(earlier_room, earlier, games_a_year, years[1], SEED)
         few, many = map(games_in, folders)
         kept = (
             FolderBackupStore(folders[0]).take().file.parent
         )  # its pages read only what a backup says of itself
         shutil.copytree(kept, folders[1] / kept.name)
         print("Timing the pages…", file=sys.stderr)
-        async with _open(folders[0]) as short, _open(folders[1]) as long:
-            pages, timings = await asyncio.to_thread(_time_every_page, (short, long), year, years, requests)
+        for each in folders:
+            await set_demo_pin(each)
+        async with _open(folders[0]) as short, _open(folders[1]) as long, _open(earlier, command) as old:
+            pages, timings, (old_ms, old_page) = await asyncio.to_thread(
+                _time_every_page, (short, long, old), year, years, requests
+            )
 
     disk = kb_per_game(games_a_year)
     timings.sort(key=lambda timing: -timing.long_ms)
     slowest, steepest = timings[0], max(timings, key=lambda timing: timing.growth)
-    older, newer = (next(each for each in timings if each.is_newer == kind) for kind in (False, True))
     table = [
         (f"p95 of the slowest of {pages} pages", f"{few:,} → {many:,} games"),
         *((timing.page, str(timing)) for timing in timings[:SHOWN]),
         (f"Grew most: {steepest.page}", str(steepest)),
-        (f"Slowest of the older pages: {older.page}", str(older)),
-        (f"Slowest of the newer pages: {newer.page}", str(newer)),
-        ("The newer against the older (target: at most 1)", f"{newer.long_ms / older.long_ms:.2f} times"),
+        (f"Slowest at {baseline.COMMIT}: {old_page}", f"{old_ms:5.1f} ms"),
+        ("Our slowest over that (target: at most 1)", f"{slowest.long_ms / old_ms:.2f} times"),
         (f"Disk for a game, over {games_a_year} whole ones", f"{sum(disk.values()):.1f} KB"),
         *((f"  {file}", f"{kb:.1f} KB") for file, kb in disk.items()),
     ]
@@ -140,10 +150,11 @@ async def measure(
         "worst_growth": round(steepest.growth, 2),
         "games_compared_with": few,
         "pages": pages,
-        "newer_against_older": round(newer.long_ms / older.long_ms, 2),
+        "baseline_slowest_page_p95_ms": round(old_ms, 1),
+        "over_baseline": round(slowest.long_ms / old_ms, 2),
         "kb_per_game": round(sum(disk.values()), 1),
     }
-    passed = figures["kb_per_game"] <= MAX_KB_PER_GAME and figures["newer_against_older"] <= 1
+    passed = figures["kb_per_game"] <= MAX_KB_PER_GAME and figures["over_baseline"] <= 1
     return Findings(table, figures, passed)
 
 
@@ -165,19 +176,18 @@ def unvisited(addresses: Iterable[str]) -> list[str]:
 
 
 @asynccontextmanager
-async def _open(data_dir: Path) -> AsyncIterator[AdminClient]:
-    await set_demo_pin(data_dir)
+async def _open(data_dir: Path, command: Sequence[str] = GHOSTROOM) -> AsyncIterator[AdminClient]:
     # No backup is to start in the middle of the timing, and any broker will do.
-    async with RealRoom(data_dir, "auto", backup_minutes=0).opened() as room:
+    async with RealRoom(data_dir, "auto", command, backup_minutes=0).opened() as room:
         with closing(AdminClient(room.port)) as parent:
             yield parent
 
 
 def _time_every_page(
     parents: Sequence[AdminClient], year: Year, years: tuple[int, int], requests: int
-) -> tuple[int, list[Timing]]:
-    """How many there are, and the 95th percentiles of those that were slowest or grew most in a trial."""
-    short, long = parents
+) -> tuple[int, list[Timing], tuple[float, str]]:
+    """How many there are, the p95 of those that were slowest or grew most in a trial, and 0.1.0's worst."""
+    short, long, old = parents
     short.show_pin()
     found = explore(short.read, ["/admin/history"], year.roles(years[0]))
     if missed := unvisited(found.values()):
@@ -191,28 +201,33 @@ def _time_every_page(
     for _, address in pages.values():  # exploring has compiled only the other room's templates
         long.read(address)
     short.close()  # the room hangs up on an idle connection; the next request opens another
-    trial = _time(parents, pages, min(TRIALS, requests), rank=50)
-    slowest_first = sorted(trial, key=lambda timing: -timing.long_ms)
+    visits = {page: ((short, near), (long, far)) for page, (near, far) in pages.items()}
+    trial = [Timing(page, *ms) for page, ms in _time(visits, min(TRIALS, requests), rank=50).items()]
     contenders = [
-        *[timing for timing in slowest_first if timing.is_newer][:CONTENDERS],
-        *[timing for timing in slowest_first if not timing.is_newer][:CONTENDERS],
+        *sorted(trial, key=lambda timing: -timing.long_ms)[:CONTENDERS],
         *sorted(trial, key=lambda timing: -timing.growth)[:CONTENDERS],
     ]
-    return len(pages), _time(parents, {each.page: pages[each.page] for each in contenders}, requests, rank=95)
+
+    old.show_pin()
+    for address in BASELINE_PAGES:
+        old.read(address)
+    ours = {each.page: visits[each.page] for each in contenders}
+    theirs = {f"{baseline.COMMIT} {address}": ((old, address),) for address in BASELINE_PAGES}
+    p95 = _time({**ours, **theirs}, requests, rank=95)
+    worst = max((p95[page][0], address) for page, ((_, address),) in theirs.items())
+    return len(pages), [Timing(page, *p95[page]) for page in ours], worst
 
 
 def _time(
-    parents: Sequence[AdminClient], pages: Mapping[str, tuple[str, str]], requests: int, rank: int
-) -> list[Timing]:
-    times: dict[str, list[list[float]]] = {page: [[], []] for page in pages}
+    pages: Mapping[str, Sequence[tuple[AdminClient, str]]], requests: int, rank: int
+) -> dict[str, list[float]]:
+    """That percentile of each page in each of its rooms, which take turns to be first."""
+    times: dict[str, list[list[float]]] = {page: [[] for _ in visits] for page, visits in pages.items()}
     for turn in range(requests):
-        for page, addresses in pages.items():
-            for room in (turn % 2, 1 - turn % 2):
-                times[page][room].append(parents[room].milliseconds(addresses[room]))
-    return [
-        Timing(page, bool(NEWER.match(pages[page][0])), *(percentile(each, rank) for each in both))
-        for page, both in times.items()
-    ]
+        for page, visits in pages.items():
+            for room, (parent, address) in list(enumerate(visits))[:: -1 if turn % 2 else 1]:
+                times[page][room].append(parent.milliseconds(address))
+    return {page: [percentile(each, rank) for each in rooms] for page, rooms in times.items()}
 
 
 def _hardest_pages(year: Year, years: int) -> dict[str, str]:

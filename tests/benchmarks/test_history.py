@@ -8,20 +8,28 @@ from benchmarks.history import MAX_KB_PER_GAME, kb_per_game, measure, unvisited
 from benchmarks.large_history import play_a_year, store_years
 from benchmarks.sitemap import explore
 from ghostroom_ops.data.access import open_history
+from ghostroom_ops.demo.command import set_demo_pin
+from ghostroom_ops.supervisor.restarts import GHOSTROOM
 from ghostroom_shared.errors import Problem
+
+
+def todays_room(folder, games_a_year, years, seed):
+    """Stands in for release 0.1.0, which would have to be installed."""
+    store_years(play_a_year(games_a_year, seed), {folder: years})
+    asyncio.run(set_demo_pin(folder))
+    return GHOSTROOM
 
 
 @pytest.mark.slow
 def test_every_admin_page_is_found_and_answers_in_both_rooms():
-    findings = asyncio.run(measure(games_a_year=24, years=(2, 3), requests=1))
+    findings = asyncio.run(measure(games_a_year=24, years=(2, 3), requests=1, earlier_room=todays_room))
 
     assert (findings.figures["games_compared_with"], findings.figures["games"]) == (48, 72)
     assert findings.figures["pages"] > 50
     assert 0 < findings.figures["growth"] <= findings.figures["worst_growth"]
     assert f"→ {findings.figures['slowest_page_p95_ms']:5.1f} ms" in findings.table[1][1]
-    older, newer = (row for row in findings.table if row[0].startswith("Slowest of the"))
-    older_ms, newer_ms = (float(times.split()[2]) for _, times in (older, newer))
-    assert findings.figures["newer_against_older"] == pytest.approx(newer_ms / older_ms, rel=0.05)
+    ours, theirs = (findings.figures[f"{whose}slowest_page_p95_ms"] for whose in ("", "baseline_"))
+    assert findings.figures["over_baseline"] == pytest.approx(ours / theirs, rel=0.05)
 
 
 @pytest.mark.slow

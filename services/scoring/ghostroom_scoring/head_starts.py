@@ -14,6 +14,7 @@ from sqlalchemy import Connection, bindparam, literal_column, select
 
 from ghostroom_scoring.game import Attempt, game_scorings, scoring_of
 from ghostroom_scoring.schema import forgotten, games, seats
+from ghostroom_shared.contracts.cards import GROWN_UP
 from ghostroom_shared.contracts.prompts import MAX_HEAD_START_MS
 from ghostroom_shared.contracts.sheets import Suggestion
 from ghostroom_shared.contracts.tables import Setup
@@ -27,7 +28,6 @@ STEP_MS = 100
 ADULT_MS = 840
 # Against few rivals, a fair share takes second friends too. By players, and fitted to `ops/bench fairness`.
 SMALL_TABLE_FACTORS = {2: 1.35, 3: 1.1}
-GROWN_UP = 18
 YOUNG_CHILD = 10  # below this age, nobody keeps up with an adult
 
 

@@ -17,6 +17,7 @@ MAX_TEXT_LENGTH = 500
 Wording = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
 
 MIN_AGE = 4
+GROWN_UP = 18
 MAX_AGE = 120
 Age = Annotated[int, Field(ge=MIN_AGE, le=MAX_AGE)]
 AGE_BANDS = (MIN_AGE, 6, 10)  # where those of the built-in cards begin

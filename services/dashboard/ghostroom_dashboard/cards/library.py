@@ -11,11 +11,10 @@ from urllib.parse import quote
 from fastapi import Depends, Response
 
 from ghostroom_dashboard.cards.themes import Themes
-from ghostroom_dashboard.players.ages import GROWN_UP
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_shared.contracts import topics
-from ghostroom_shared.contracts.cards import AGE_BANDS
+from ghostroom_shared.contracts.cards import AGE_BANDS, GROWN_UP
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.library import (
     MOST_PARTS,

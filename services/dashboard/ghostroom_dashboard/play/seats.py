@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from ghostroom_dashboard.play.hosts import Hosts
 from ghostroom_dashboard.play.screens import Screen, Screens, TypedName
 from ghostroom_dashboard.play.views import Page, SeatRequest
-from ghostroom_dashboard.players.ages import GROWN_UP
 from ghostroom_dashboard.players.profiles import Profiles
-from ghostroom_shared.contracts.cards import Audience
+from ghostroom_shared.contracts.cards import GROWN_UP, Audience
 from ghostroom_shared.contracts.commands import Actor, ChangeAudience, Refused, Reply, SitDown, StandUp
 from ghostroom_shared.contracts.tables import BOTS, Player, TableState
 from ghostroom_shared.contracts.values import MAX_SEATS, JsonObject

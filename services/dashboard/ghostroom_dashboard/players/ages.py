@@ -9,10 +9,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ghostroom_shared.contracts.cards import GROWN_UP
 from ghostroom_shared.contracts.commands import Refused
 
 YOUNGEST, OLDEST = 1, 120
-GROWN_UP = 18
 Age = Annotated[int, Field(ge=YOUNGEST, le=OLDEST)]
 
 

@@ -6,12 +6,13 @@ from typing import Annotated, Protocol
 
 from pydantic import ConfigDict, Field
 
-from ghostroom_dashboard.players.ages import GROWN_UP, Age, born_by
+from ghostroom_dashboard.players.ages import Age, born_by
 from ghostroom_dashboard.players.names import clean_name, name_key
 from ghostroom_dashboard.players.profiles import AVATARS, Avatar, Profile, Profiles
 from ghostroom_dashboard.web import rendering
 from ghostroom_shared.clock import Clock
 from ghostroom_shared.contracts.amendments import Amendment, ForgetPlayer, MergePlayers
+from ghostroom_shared.contracts.cards import GROWN_UP
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.values import Language, Value
 

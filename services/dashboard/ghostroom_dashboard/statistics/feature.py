@@ -70,16 +70,16 @@ class StatisticsClient:
         )
         self._scoring = RpcClient("dashboard-statistics", context.bus, context.clock, *requests)
 
-    async def look_up(self, selection: Selection, language: Language) -> NamedStatistics:
+    async def look_up(self, selection: Selection, cards_in: Language | None = None) -> NamedStatistics:
+        """With the cards' texts only if it is given their language."""
         request = StatisticsRequest(**dict(selection), as_of=self._history.position)
         found = (await self._scoring.ask(topics.STATISTICS_REQUEST, request)).statistics
         if selection.game not in (None, *game_contracts(), *(played.game for played in found.scopes)):
             raise Refused("not_found", "The room has no such game.")
         tonight = found.evening.players if found.evening else ()
         names = self._names(found.players, tonight, found.records)
-        return NamedStatistics(
-            **dict(found), names=names, wordings=self._wordings(found.card_ids(), language)
-        )
+        wordings = self._wordings(found.card_ids(), cards_in) if cards_in else {}
+        return NamedStatistics(**dict(found), names=names, wordings=wordings)
 
     async def player(
         self, player: str, selection: PlayerSelection, language: Language, worded: int | None = None

@@ -14,7 +14,7 @@ from ghostroom_dashboard.web.context import Context, RequestContext
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_dashboard.web.rendering import PACKAGE
 from ghostroom_shared.contracts.statistics import FIRST_RATING, RATINGS_KEPT, Career, Presets, Selection, Wins
-from ghostroom_shared.contracts.values import MAX_SEATS
+from ghostroom_shared.contracts.values import MAX_SEATS, Language
 
 router = APIRouter(prefix="/statistics")
 
@@ -115,14 +115,18 @@ async def head_to_head(context: Context, statistics: Client, selection: Selected
 async def charts_of_a_game(context: Context, statistics: Client, name: str, selection: Selected) -> Response:
     if name not in GAME_PAGES:
         raise HTTPException(404)
-    return await _page(context, statistics, selection.but(game=name), "statistics/game")
+    return await _page(context, statistics, selection.but(game=name), "statistics/game", context.language)
 
 
 async def _page(
-    context: RequestContext, statistics: StatisticsClient, selection: Selection, template: str
+    context: RequestContext,
+    statistics: StatisticsClient,
+    selection: Selection,
+    template: str,
+    cards_in: Language | None = None,
 ) -> Response:
     profiles, focus = statistics.profiles, selection.player
-    found = await statistics.look_up(selection, context.language)
+    found = await statistics.look_up(selection, cards_in)
     if any(each and each not in profiles and each not in found.names for each in (focus, selection.other)):
         raise HTTPException(404, "There is no such player.")
     view = StatisticsView(found, profiles, focus)
