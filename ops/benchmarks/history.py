@@ -80,7 +80,7 @@ class AdminClient:
         if response.getheader("Content-Disposition", "").startswith("attachment"):
             self.downloads.add(address)
             return ""
-        if response.getheader("Content-Type") == "image/png":
+        if response.getheader("Content-Type") == "image/svg+xml":
             return ""
         if "<h1" not in (page := body.decode()) or any(excuse in page for excuse in NO_CONTENT):
             raise Problem(f"{address} answered without its content.")
@@ -252,7 +252,7 @@ def _hardest_pages(year: Year, years: int) -> dict[str, str]:
         "a whole year's book": f"/admin/statistics/years/{first_day.year + 1}",
         "the first year's book": f"/admin/statistics/years/{first_day.year}",
         "the first evening's podium": f"/admin/statistics/evenings/{first_day}/podium",
-        "the fullest table's QR code": f"/admin/history/{fullest}/bgstats.png",
+        "the fullest table's QR code": f"/admin/history/{fullest}/bgstats.svg",
         "merging two guests": f"/admin/players/{guest}/merge?into={id_in_year(year.guests[-1], 0)}",
         "not merging the two keenest": f"/admin/players/{keenest}/merge?into={second}",
     }

@@ -110,7 +110,8 @@ class LibrarySnapshot:
         return [
             each.card
             for each in found
-            if search.pack in (None, each.card.pack)
+            if (search.ids is None or each.card.id in search.ids)
+            and search.pack in (None, each.card.pack)
             and (search.banned in (None, each.card.banned) or (search.banned and each.card.banned_for))
         ]
 

@@ -94,12 +94,13 @@ class ScoringService:
     def _statistics(self, request: StatisticsRequest, _: str) -> StatisticsResult | None:
         if not self._has_counted(request.as_of):
             return None
-        return StatisticsResult(to=request.id, statistics=self._store.statistics(request, self._clock.wall()))
+        statistics = self._store.statistics(request, self._clock.wall(), request.parts)
+        return StatisticsResult(to=request.id, statistics=statistics)
 
     def _player(self, request: PlayerRequest, _: str) -> PlayerResult | None:
         if not self._has_counted(request.as_of):
             return None
-        return PlayerResult(to=request.id, figures=self._store.player_figures(request.player, request))
+        return PlayerResult(to=request.id, figures=self._store.player_figures(request))
 
     def _year(self, request: YearRequest, _: str) -> YearResult | None:
         if not self._has_counted(request.as_of):

@@ -1,6 +1,6 @@
 """scoring.db: applies each log entry to it, and reads score sheets, awards and statistics from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from ghostroom_shared.contracts.amendments import (
     MergePlayers,
     RedateGame,
 )
-from ghostroom_shared.contracts.chronicle import PlayerFigures, PlayerSelection, YearFigures, YearRequest
+from ghostroom_shared.contracts.chronicle import PlayerFigures, PlayerRequest, YearFigures, YearRequest
 from ghostroom_shared.contracts.facts import GameEnded, GameStarted, PlayerJoined, RoundPlayed, Undone
 from ghostroom_shared.contracts.highlights import Highlights, HighlightsRequest
 from ghostroom_shared.contracts.log import LogEntry
@@ -76,13 +76,15 @@ class Store:
         with self.database.begin() as connection:
             return projection.catch_up(connection, GAMES_A_SLICE)
 
-    def statistics(self, selection: Selection, now: datetime) -> Statistics:
+    def statistics(
+        self, selection: Selection, now: datetime, parts: Sequence[str] | None = None
+    ) -> Statistics:
         with self.database.connect() as connection:
-            return report(connection, selection, evening_of(now.astimezone()))
+            return report(connection, selection, evening_of(now.astimezone()), parts)
 
-    def player_figures(self, player: str, selection: PlayerSelection) -> PlayerFigures:
+    def player_figures(self, request: PlayerRequest) -> PlayerFigures:
         with self.database.connect() as connection:
-            return chronicle.player_figures(connection, player, selection)
+            return chronicle.player_figures(connection, request)
 
     def year_figures(self, selection: YearRequest, now: datetime) -> YearFigures:
         with self.database.connect() as connection:

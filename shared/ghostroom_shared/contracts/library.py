@@ -175,6 +175,7 @@ class Search(Value):
     kind: Literal["search"] = "search"
     words: str = Field(default="", max_length=LONGEST_SEARCH)
     pack: Id | None = None
+    ids: frozenset[Id] | None = None
     banned: bool | None = None  # true also finds those that are banned for one player
     skip: Count = 0
     most: Count = MOST_CARDS  # fewer come if these would not fit a message

@@ -159,6 +159,11 @@ class Statistics(GameFields):
 
 
 class StatisticsRequest(RpcRequest, Selection):
+    parts: tuple[Id, ...] | None = Field(
+        default=None,
+        description="Of what takes longest, only these are filled in: `wins` (ratings, periods, the evening "
+        "and head to head), `records`, and a game's name. All, if it is left out.",
+    )
     as_of: Count = 0  # scoring stays silent until it has read the log this far
 
 

@@ -45,7 +45,7 @@ def test_the_link_has_the_play_as_of_its_end_in_utc(past, room, parent):
     }
     page = Markup(parent.get("/admin/history/a").text)
     assert parent.api("GET", "/games/a/bgstats")["url"] in page.values("href")
-    assert "/admin/history/a/bgstats.png" in page.values("src")
+    assert "/admin/history/a/bgstats.svg" in page.values("src")
     parent.api("GET", "/games/b/bgstats", 404)
 
 
@@ -68,5 +68,5 @@ def test_a_merged_player_is_sent_once_and_a_forgotten_one_without_their_name(pas
 def test_eight_of_the_longest_names_fit_a_code_and_are_whole_in_the_link(past, room, parent, letter):
     names = [f"{seat}{letter * 23}" for seat in range(8)]
     past.play("a", *(room.dashboard.players.add(name, guest=False) for name in names))
-    assert parent.get("/admin/history/a/bgstats.png").content.startswith(b"\x89PNG")
+    assert parent.get("/admin/history/a/bgstats.svg").headers["content-type"] == "image/svg+xml"
     assert [each["name"] for each in play_of(parent, "a")["players"]] == names

@@ -17,7 +17,7 @@ from ghostroom_dashboard.statistics.feature import Named, NamedStatistics, Stati
 from ghostroom_shared.contracts.commands import Refused
 from ghostroom_shared.contracts.games.finger import FingerStatistics, UnwantedCard
 from ghostroom_shared.contracts.games.grab import GrabOptions
-from ghostroom_shared.contracts.library import LibraryCard, LookUp, Pack
+from ghostroom_shared.contracts.library import Pack, Search
 from ghostroom_shared.contracts.statistics import LongWait, Selection
 from ghostroom_shared.contracts.tables import Player, Setup
 from ghostroom_shared.contracts.values import Count, Id, JsonObject, Language, Model, Value
@@ -91,7 +91,7 @@ class Advisor:
         raise Refused("too_late", "They no longer need a head start.")
 
     async def _figures(self) -> NamedStatistics:
-        return await self._statistics.look_up(Selection(preset="all"))
+        return await self._statistics.look_up(Selection(preset="all"), None, ["finger"])
 
     def _is_a_child(self, player: str) -> bool:
         return player in self._profiles and self._profiles.profile(player).is_a_child
@@ -119,26 +119,17 @@ class Advisor:
         return found
 
     async def _cards(self, stats: NamedStatistics, language: Language) -> list[BanCard]:
-        found: list[BanCard] = []
+        """Only those that can still come to that child."""
         finger: FingerStatistics | None = getattr(stats, "finger", None)
-        for habit in finger.unwanted if finger else ():
-            if len(found) == MOST:
-                break
-            if self._is_a_child(habit.player) and (card := await self._if_it_can_come(habit)):
+        habits = [each for each in (finger.unwanted if finger else ()) if self._is_a_child(each.player)]
+        if not habits:
+            return []
+        library = await self._library.ask(Search(ids={habit.card for habit in habits}, banned=False))
+        in_play = {card.id: card for card in library.cards if library.pack(card.pack).is_on}
+        found = []
+        for habit in habits:
+            alone = Setup(game="finger", players=(Player(id=habit.player),))
+            if (card := in_play.get(habit.card)) and card.suits(self._profiles.audience(alone), habit.player):
                 words = card.translations.get(language, card)
                 found.append(BanCard(**dict(habit), truth=words.truth, dare=words.dare))
         return found
-
-    async def _if_it_can_come(self, habit: UnwantedCard) -> LibraryCard | None:
-        try:
-            found = await self._library.ask(LookUp(card=habit.card))
-        except Refused as refusal:
-            if refusal.code != "not_found":
-                raise
-            return None
-        card, audience = (
-            found.card,
-            self._profiles.audience(Setup(game="finger", players=(Player(id=habit.player),))),
-        )
-        is_in_play = found.pack(card.pack).is_on and not card.banned
-        return card if is_in_play and card.suits(audience, habit.player) else None

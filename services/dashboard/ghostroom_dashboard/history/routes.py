@@ -133,11 +133,11 @@ async def let_count(history: Games, game_id: str, answer: Literal["yes", "no"]) 
     return RedirectResponse(f"/admin/history/{game_id}", 303)
 
 
-@router.get("/{game_id}/bgstats.png")
+@router.get("/{game_id}/bgstats.svg")
 async def code_for_bg_stats(context: Context, history: Games, game_id: str) -> Response:
     game, picture = history.require_summary(game_id), BytesIO()
-    play_code(game, history.seats(game, context.language)).save(picture, "png", scale=6, compresslevel=1)
-    return Response(picture.getvalue(), media_type="image/png", headers={"Cache-Control": "no-store"})
+    play_code(game, history.seats(game, context.language)).save(picture, "svg", omitsize=True, light="#fff")
+    return Response(picture.getvalue(), media_type="image/svg+xml", headers={"Cache-Control": "no-store"})
 
 
 @router.get("/{game_id}/delete")

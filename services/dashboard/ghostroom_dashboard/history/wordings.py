@@ -4,10 +4,12 @@ A game takes part if its board has `round.card` and `wording`. Most games show t
 text is stored once, under its hash.
 """
 
+from collections.abc import Iterable
 from hashlib import sha256
+from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from ghostroom_dashboard.history.models import Wording
 from ghostroom_dashboard.schema import card_texts, wordings
@@ -17,6 +19,16 @@ from ghostroom_shared.contracts.tables import GameView
 
 _ADD_TEXTS = "INSERT OR IGNORE INTO card_texts (id, texts) VALUES (?, ?)"
 _ADD_WORDING = "INSERT OR REPLACE INTO wordings (game, card, texts_id, position) VALUES (?, ?, ?, ?)"
+_SHOWINGS = (
+    select(wordings.c.card, card_texts.c.texts)
+    .join(card_texts, card_texts.c.id == wordings.c.texts_id)
+    .order_by(wordings.c.position)
+)
+_IS_THE_CARD = wordings.c.card == bindparam("card")
+_ITS_LAST_GAME = select(wordings.c.game).where(_IS_THE_CARD).order_by(wordings.c.position.desc()).limit(1)
+_LAST_SHOWINGS = _SHOWINGS.where(
+    _IS_THE_CARD, wordings.c.game == _ITS_LAST_GAME.correlate(None).scalar_subquery()
+)
 
 
 def store_wording(connection: Connection, entry: LogEntry, game: GameView) -> None:
@@ -38,24 +50,16 @@ def delete_wordings(connection: Connection, game: str) -> None:
 
 
 def wordings_in(connection: Connection, game: str) -> dict[str, Wording]:
-    return _read(connection, wordings.c.game == game)
+    return _read(connection.execute(_SHOWINGS.where(wordings.c.game == game)))
 
 
 def last_wording_of(connection: Connection, card: str) -> Wording | None:
-    shown = select(wordings.c.game).where(wordings.c.card == card).order_by(wordings.c.position.desc())
-    game = connection.scalar(shown.limit(1))
-    return _read(connection, (wordings.c.game == game) & (wordings.c.card == card))[card] if game else None
+    return _read(connection.execute(_LAST_SHOWINGS, {"card": card})).get(card)
 
 
-def _read(connection: Connection, which: ColumnElement[bool]) -> dict[str, Wording]:
+def _read(showings: Iterable[Any]) -> dict[str, Wording]:
     """Each showing adds to the earlier ones, so a card that comes again keeps the penalty that was owed."""
-    query = (
-        select(wordings.c.card, card_texts.c.texts)
-        .join(card_texts, card_texts.c.id == wordings.c.texts_id)
-        .where(which)
-        .order_by(wordings.c.position)
-    )
     found: dict[str, Wording] = {}
-    for card, texts in connection.execute(query):
+    for card, texts in showings:
         found[card] = found[card].updated(Wording(**texts)) if card in found else Wording(**texts)
     return found

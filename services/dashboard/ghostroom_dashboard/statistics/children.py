@@ -57,7 +57,7 @@ async def year_book(
         games_by_month=[games_by_month[month] for month in range(1, 13)],
         people=_people({player: present[player] for player in in_order_of_coming}, profiles),
         children=await asyncio.gather(
-            *(statistics.player(child, selection, context.language, worded=1) for child in children)
+            *(statistics.player(child, selection, context.language, in_brief=True) for child in children)
         ),
     )
 

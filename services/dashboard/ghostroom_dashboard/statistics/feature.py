@@ -70,9 +70,11 @@ class StatisticsClient:
         )
         self._scoring = RpcClient("dashboard-statistics", context.bus, context.clock, *requests)
 
-    async def look_up(self, selection: Selection, cards_in: Language | None = None) -> NamedStatistics:
+    async def look_up(
+        self, selection: Selection, cards_in: Language | None, parts: Sequence[str] | None = None
+    ) -> NamedStatistics:
         """With the cards' texts only if it is given their language."""
-        request = StatisticsRequest(**dict(selection), as_of=self._history.position)
+        request = StatisticsRequest(**dict(selection), parts=parts, as_of=self._history.position)
         found = (await self._scoring.ask(topics.STATISTICS_REQUEST, request)).statistics
         if selection.game not in (None, *game_contracts(), *(played.game for played in found.scopes)):
             raise Refused("not_found", "The room has no such game.")
@@ -82,14 +84,17 @@ class StatisticsClient:
         return NamedStatistics(**dict(found), names=names, wordings=wordings)
 
     async def player(
-        self, player: str, selection: PlayerSelection, language: Language, worded: int | None = None
+        self, player: str, selection: PlayerSelection, language: Language, in_brief: bool = False
     ) -> NamedPlayerFigures:
-        """With the texts of only the first `worded` cards, or of all."""
-        request = PlayerRequest(**dict(selection), player=player, as_of=self._history.position)
+        """In brief, only the favourite card has its texts."""
+        request = PlayerRequest(
+            **dict(selection), player=player, in_brief=in_brief, as_of=self._history.position
+        )
         found = (await self._scoring.ask(topics.PLAYER_REQUEST, request)).figures
         if not (found.years or player in self.profiles):
             raise Refused("not_found", "There is no such player.")
-        return NamedPlayerFigures(**dict(found), wordings=self._wordings(found.card_ids()[:worded], language))
+        cards = found.card_ids()[: 1 if in_brief else None]
+        return NamedPlayerFigures(**dict(found), wordings=self._wordings(cards, language))
 
     async def year(self, selection: YearSelection, with_records: bool = False) -> NamedYear:
         request = YearRequest(**dict(selection), with_records=with_records, as_of=self._history.position)

@@ -14,7 +14,7 @@ from ghostroom_dashboard.web.context import Context, RequestContext
 from ghostroom_dashboard.web.dependencies import provided
 from ghostroom_dashboard.web.rendering import PACKAGE
 from ghostroom_shared.contracts.statistics import FIRST_RATING, RATINGS_KEPT, Career, Presets, Selection, Wins
-from ghostroom_shared.contracts.values import MAX_SEATS, Language
+from ghostroom_shared.contracts.values import MAX_SEATS
 
 router = APIRouter(prefix="/statistics")
 
@@ -98,12 +98,12 @@ Selected = Annotated[SelectionForm, Query()]
 
 @router.get("")
 async def wins_and_ratings(context: Context, statistics: Client, selection: Selected) -> Response:
-    return await _page(context, statistics, selection, "statistics/wins")
+    return await _page(context, statistics, selection, "statistics/wins", "wins")
 
 
 @router.get("/records")
 async def records(context: Context, statistics: Client, selection: Selected) -> Response:
-    return await _page(context, statistics, selection, "statistics/records")
+    return await _page(context, statistics, selection, "statistics/records", "records")
 
 
 @router.get("/head-to-head")
@@ -115,7 +115,7 @@ async def head_to_head(context: Context, statistics: Client, selection: Selected
 async def charts_of_a_game(context: Context, statistics: Client, name: str, selection: Selected) -> Response:
     if name not in GAME_PAGES:
         raise HTTPException(404)
-    return await _page(context, statistics, selection.but(game=name), "statistics/game", context.language)
+    return await _page(context, statistics, selection.but(game=name), "statistics/game", name)
 
 
 async def _page(
@@ -123,10 +123,10 @@ async def _page(
     statistics: StatisticsClient,
     selection: Selection,
     template: str,
-    cards_in: Language | None = None,
+    *parts: str,
 ) -> Response:
     profiles, focus = statistics.profiles, selection.player
-    found = await statistics.look_up(selection, cards_in)
+    found = await statistics.look_up(selection, context.language, parts)
     if any(each and each not in profiles and each not in found.names for each in (focus, selection.other)):
         raise HTTPException(404, "There is no such player.")
     view = StatisticsView(found, profiles, focus)

@@ -26,7 +26,7 @@ from ghostroom_shared.contracts.chronicle import (
     DatedBest,
     First,
     PlayerFigures,
-    PlayerSelection,
+    PlayerRequest,
     YearFigures,
     YearRequest,
 )
@@ -35,14 +35,14 @@ from ghostroom_shared.contracts.statistics import Scope
 NOBODY = "?"  # is no id, so it has no figures
 
 
-def player_figures(connection: Connection, player: str, selection: PlayerSelection) -> PlayerFigures:
-    scopes, year = scope_sizes(connection), selection.year
+def player_figures(connection: Connection, selection: PlayerRequest) -> PlayerFigures:
+    scopes, player, year = scope_sizes(connection), selection.player, selection.year
     simulated, prefix = is_simulated(scopes, selection.simulated), str(year or "")
     sums = Tallies(connection, key_of(every_preset(simulated)))
     is_listed = sums.first(games_in(), 1, [*may_be_listed(simulated), tallies.c.player == player], [])
     who = player if is_listed else NOBODY
 
-    by_year = sums.by_year("own evenings", who)
+    by_year = sums.by_year("own evenings", who, prefix if selection.in_brief else "")
     wanted = [each for number, each in by_year.items() if year in (None, number)]
     games, wins = summed(tally for _, tally in wanted)
     bests: list[DatedBest] = []
@@ -52,7 +52,7 @@ def player_figures(connection: Connection, player: str, selection: PlayerSelecti
         of_game = Tallies(connection, key_of(scope))
         if of_game.earliest("first game", who, *_span(year)):
             firsts += [each for each in _firsts(of_game, game, who) if year in (None, each[1].date.year)]
-            bests += _bests(connection, scope, game, who, year)
+            bests += _bests(connection, scope, game, who, selection)
             if game in PLAYER_FIGURES:
                 own[game] = scoring_of(game).player_figures(OwnTallies(of_game, who, prefix))
     return PlayerFigures(
@@ -84,14 +84,14 @@ def _firsts(sums: Tallies, game: str, player: str) -> Iterator[tuple[str, First]
 
 
 def _bests(
-    connection: Connection, scope: Scope, game: str, player: str, year: int | None
+    connection: Connection, scope: Scope, game: str, player: str, selection: PlayerRequest
 ) -> Iterator[DatedBest]:
-    scoring = scoring_of(game)
+    scoring, year = scoring_of(game), selection.year
     names = (*GENERAL_FEATS, *scoring.feat_names)
     rows = list(best_feats(connection, scope, names, player, year))
     inputs = {None, *(scoring.best_kind(row.name).input for row in rows)}  # no other can have a finer best
     finer = (name for name, kind in scoring.bests.items() if name not in names and kind.input in inputs)
-    for row in (*rows, *best_feats(connection, scope, finer, player, year)):
+    for row in (*rows, *best_feats(connection, scope, () if selection.in_brief else finer, player, year)):
         kind = scoring.best_kind(row.name)
         when = {"game": game, "game_id": row.game_id, "date": _evening_at(row.local_start)}
         yield DatedBest(**kind._asdict(), **when, value=abs(row.rank))

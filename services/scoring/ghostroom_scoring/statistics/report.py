@@ -41,7 +41,9 @@ FEWEST_TIMED_ROUNDS = 30
 MOST_GAMES_FIRST = (tallies.c.times.desc(), tallies.c.player)
 
 
-def report(connection: Connection, selection: Selection, tonight: date) -> Statistics:
+def report(
+    connection: Connection, selection: Selection, tonight: date, parts: Sequence[str] | None
+) -> Statistics:
     sizes = scope_sizes(connection)
     simulated = is_simulated(sizes, selection.simulated)
     scope = Scope(game=selection.game, preset=selection.preset, simulated=simulated)
@@ -54,7 +56,9 @@ def report(connection: Connection, selection: Selection, tonight: date) -> Stati
     game_sums = {game: Tallies(connection, key_of(each), players) for game, each in by_game.items()}
     has_months = len(sums.latest("month", MONTHS_FOR_A_CHART)) == MONTHS_FOR_A_CHART
     per = selection.per or ("month" if has_months else "evening")
-    rated = _rated_scope(scope, within)
+    parts = ("wins", "records", *by_game) if parts is None else parts
+    with_wins, with_records = "wins" in parts, "records" in parts
+    rated = _rated_scope(scope, within) if with_wins else None
     games, rounds = summed(within.values())
     return Statistics(
         scope=scope,
@@ -69,15 +73,20 @@ def report(connection: Connection, selection: Selection, tonight: date) -> Stati
         more_players=more_players,
         without_a_win=_long_waits(connection, by_game.values(), players),
         per=per,
-        periods=_periods(sums, per, players),
-        evening=_evening(connection, scope, tonight),
-        head_to_head=_head_to_head(sums, players),
+        periods=_periods(sums, per, players) if with_wins else (),
+        evening=_evening(connection, scope, tonight) if with_wins else None,
+        head_to_head=_head_to_head(sums, players) if with_wins else (),
         pair=[row for game, each in game_sums.items() if (row := _pair(game, each, selection, players))],
-        records=[row for each in by_game.values() for row in records(connection, each, selection.player)],
+        records=[
+            row
+            for each in by_game.values()
+            if with_records
+            for row in records(connection, each, selection.player)
+        ],
         **{
             game: scoring_of(game).statistics(each, players)
             for game, each in game_sums.items()
-            if game in GAME_STATISTICS
+            if game in GAME_STATISTICS and game in parts
         },
     )
 

@@ -65,8 +65,9 @@ UNDATED = (
 EARLIEST = BETWEEN.with_only_columns(tallies.c.detail).limit(1)
 _year = func.substr(tallies.c.detail, 1, 4).label("year")
 BY_YEAR = (
-    OF_ONE.with_only_columns(_year, func.count(), func.sum(tallies.c.times), func.sum(tallies.c.total))
+    BETWEEN.with_only_columns(_year, func.count(), func.sum(tallies.c.times), func.sum(tallies.c.total))
     .group_by(_year)
+    .order_by(None)
     .order_by(_year)
 )
 
@@ -143,11 +144,10 @@ class Tallies:
             (row.detail for row in self._ask(EARLIEST, topic, player=player, low=low, high=high)), None
         )
 
-    def by_year(self, topic: str, player: str = EVERYBODY) -> dict[int, tuple[int, Tally]]:
+    def by_year(self, topic: str, player: str = EVERYBODY, prefix: str = "") -> dict[int, tuple[int, Tally]]:
         """For a topic whose details are dates: their number, and their sum. Oldest first."""
-        return {
-            int(year): (rows, Tally(*sums)) for year, rows, *sums in self._ask(BY_YEAR, topic, player=player)
-        }
+        found = self._ask(BY_YEAR, topic, player=player, low=prefix, high=prefix + LAST)
+        return {int(year): (rows, Tally(*sums)) for year, rows, *sums in found}
 
     def latest(self, topic: str, limit: int, until: str | None = None) -> dict[str, Tally]:
         """For a topic whose details are dates. Oldest first."""
