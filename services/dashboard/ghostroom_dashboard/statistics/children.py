@@ -7,6 +7,7 @@ import asyncio
 from calendar import Calendar
 from collections import Counter
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -54,6 +55,8 @@ async def year_book(
     return context.page(
         "statistics/year_book",
         year=found,
+        fullest=max(found.evenings, key=attrgetter("games"), default=None),
+        longest=max(found.evenings, key=attrgetter("time.seconds"), default=None),
         games_by_month=[games_by_month[month] for month in range(1, 13)],
         people=_people({player: present[player] for player in in_order_of_coming}, profiles),
         children=await asyncio.gather(

@@ -176,15 +176,16 @@ def firsts(game: PlayedGame[FingerRecord]) -> Iterator[tuple[str, int]]:
 
 def player_figures(own: OwnTallies) -> FingerFigures:
     tasks = own.of("task")
-    done = {tuple(detail.split()): times for detail, (times, _) in own.of("card").items() if times > 1}
-    favourites = sorted(done, key=lambda each: (-done[each], each))[:FAVOURITE_CARDS]
+    favourites = {tuple(detail.split()): n for detail, (n, _) in own.of("card", FAVOURITE_CARDS).items()}
     return FingerFigures(
         truths=tasks["truth"].times,
         truths_done=tasks["truth"].total,
         dares=tasks["dare"].times,
         dares_done=tasks["dare"].total,
         daring=course_of_shares(own.by_month("daring")[""], FEWEST_TASKS),
-        cards=[FavouriteCard(card=card, task=task, done=done[card, task]) for card, task in favourites],
+        cards=[
+            FavouriteCard(card=card, task=task, done=n) for (card, task), n in favourites.items() if n > 1
+        ],
     )
 
 

@@ -4,7 +4,17 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, literal, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    Row,
+    Select,
+    bindparam,
+    literal,
+    select,
+    union_all,
+)
 
 from ghostroom_scoring.game import scoring_of
 from ghostroom_scoring.schema import feats, games, outcomes
@@ -28,9 +38,9 @@ def best_feats(
 ) -> Iterator[Row[Any]]:
     given = {"scope": key_of(scope.but(preset="all")), "player": player, "year": year}
     wanted = {column: value for column, value in given.items() if value}
-    query = _best_by(PRESETS if scope.preset == "all" else (scope.preset,), "name", *wanted)
-    for name in names:
-        yield from connection.execute(query, {"name": name, **wanted})
+    presets = PRESETS if scope.preset == "all" else (scope.preset,)
+    if names := tuple(names):
+        yield from connection.execute(_best_of_each(names, presets, tuple(wanted)), wanted)
 
 
 def among(presets: Iterable[str]) -> ColumnElement[bool]:
@@ -39,11 +49,16 @@ def among(presets: Iterable[str]) -> ColumnElement[bool]:
 
 
 @cache
-def _best_by(presets: tuple[str, ...], *columns: str) -> Select[Any]:
+def _best_of_each(names: tuple[str, ...], presets: tuple[str, ...], columns: tuple[str, ...]) -> Executable:
+    return union_all(*(_best(name, presets, columns) for name in names))
+
+
+def _best(name: str, presets: Iterable[str], columns: Iterable[str]) -> Select[Any]:
     """The limit comes before the joins, so that the search reads nothing but an index."""
     best = (
         select(feats.c.name, feats.c.player, feats.c.rank, feats.c.place)
-        .where(among(presets), *(feats.c[column] == bindparam(column) for column in columns))
+        .where(feats.c.name == name, among(presets))
+        .where(*(feats.c[column] == bindparam(column) for column in columns))
         .order_by(feats.c.rank, feats.c.place, feats.c.seat)
         .limit(1)
         .subquery()

@@ -11,6 +11,7 @@ from ghostroom_scoring.statistics.scopes import games_in
 
 EVERYBODY = ""
 LAST = "~"  # sorts after every character of a detail
+NO_LIMIT = -1  # to SQLite
 
 
 class Tally(NamedTuple):
@@ -61,6 +62,8 @@ UNDATED = (
     BETWEEN.with_only_columns(_undated, func.sum(tallies.c.times), func.sum(tallies.c.total))
     .group_by(_undated)
     .order_by(None)
+    .order_by(func.sum(tallies.c.times).desc(), _undated)
+    .limit(bindparam("limit"))
 )
 EARLIEST = BETWEEN.with_only_columns(tallies.c.detail).limit(1)
 _year = func.substr(tallies.c.detail, 1, 4).label("year")
@@ -133,9 +136,9 @@ class Tallies:
         rows = self._ask(BETWEEN, topic, player=player, low=prefix, high=prefix + LAST)
         return defaultdict(Tally, {detail: Tally(times, total) for _, detail, times, total in rows})
 
-    def undated(self, topic: str, player: str, prefix: str) -> defaultdict[str, Tally]:
-        """The same, added up by what follows the date in a detail."""
-        rows = self._ask(UNDATED, topic, player=player, low=prefix, high=prefix + LAST)
+    def undated(self, topic: str, player: str, prefix: str, limit: int) -> defaultdict[str, Tally]:
+        """The same, added up by what follows the date in a detail. Commonest first."""
+        rows = self._ask(UNDATED, topic, player=player, low=prefix, high=prefix + LAST, limit=limit)
         return defaultdict(Tally, {detail: Tally(times, total) for detail, times, total in rows})
 
     def earliest(self, topic: str, player: str, low: str = "", high: str = LAST) -> str | None:
@@ -184,9 +187,9 @@ class OwnTallies(NamedTuple):
     player: str
     year: str  # empty for all
 
-    def of(self, topic: str) -> defaultdict[str, Tally]:
-        """By detail."""
-        return self.sums.undated(f"own {topic}", self.player, self.year)
+    def of(self, topic: str, limit: int = NO_LIMIT) -> defaultdict[str, Tally]:
+        """By detail, commonest first."""
+        return self.sums.undated(f"own {topic}", self.player, self.year, limit)
 
     def by_month(self, topic: str) -> defaultdict[str, dict[str, Tally]]:
         """By detail, and then by month, or by year for marks that are not kept by month."""
