@@ -11,12 +11,14 @@ from operator import attrgetter
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from markupsafe import Markup
 
 from ghostroom_dashboard.history.feature import pictures_of
 from ghostroom_dashboard.history.filters import Day
 from ghostroom_dashboard.players.profiles import Profiles
 from ghostroom_dashboard.statistics.routes import GAME_PAGES, Client, Person
 from ghostroom_dashboard.web.context import Context
+from ghostroom_dashboard.web.rendering import macros
 from ghostroom_shared.contracts.chronicle import PlayerSelection, YearNumber, YearSelection
 from ghostroom_shared.contracts.values import MAX_SEATS, Id
 
@@ -49,6 +51,15 @@ async def year_book(
     present = {each.player: found.names[each.player] for each in found.players if each.player in profiles}
     in_order_of_coming = sorted(present, key=lambda player: profiles.profile(player).number)
     children = (player for player in in_order_of_coming if _was_a_child(profiles, player, found.year))
+    people = _people({player: present[player] for player in in_order_of_coming}, profiles)
+
+    async def leaf_of(child: str) -> tuple[Person, Markup]:
+        """Each is rendered while scoring looks up the next."""
+        figures = await statistics.player(child, selection, context.language, in_brief=True)
+        return people[child], macros("statistics/child_leaf", context.language).content(
+            figures, people[child]
+        )
+
     games_by_month: Counter[int] = Counter()
     for evening in found.evenings:
         games_by_month[evening.date.month] += evening.games
@@ -58,10 +69,8 @@ async def year_book(
         fullest=max(found.evenings, key=attrgetter("games"), default=None),
         longest=max(found.evenings, key=attrgetter("time.seconds"), default=None),
         games_by_month=[games_by_month[month] for month in range(1, 13)],
-        people=_people({player: present[player] for player in in_order_of_coming}, profiles),
-        children=await asyncio.gather(
-            *(statistics.player(child, selection, context.language, in_brief=True) for child in children)
-        ),
+        people=people,
+        children=await asyncio.gather(*map(leaf_of, children)),
     )
 
 
