@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -17,8 +19,13 @@ CUT_OFF = """() => [...document.querySelectorAll(".chart text")].filter((text) =
 
 
 @pytest.fixture
-def open_room(tmp_path):
-    fill_history(tmp_path / "room", 60)
+def history():
+    return {"games": 60}
+
+
+@pytest.fixture
+def open_room(tmp_path, history):
+    fill_history(tmp_path / "room", **history)
     with ghostroom_play(tmp_path / "room") as room:
         yield room
 
@@ -61,6 +68,15 @@ def test_a_parent_reads_the_statistics_on_a_small_phone(request, house, open_roo
     phone.locator(".records a").first.click()
     expect(phone.locator(".sheet").first).to_contain_text("Lotte")
     assert preview.strangers() == []
+
+
+@pytest.mark.parametrize("history", [{"games": 120, "now": datetime(2026, 1, 3, 20, tzinfo=UTC)}])
+def test_the_years_under_the_first_and_the_last_of_twelve_months_are_whole(house):
+    preview = PagePreview(house, "small-phone")
+    house.give_the_pin(preview.page.context)
+    preview.open("/admin/statistics")
+    expect(preview.page.get_by_role("img", name="Games over time").locator("rect")).to_have_count(12)
+    assert preview.page.evaluate(CUT_OFF) == []
 
 
 @pytest.mark.parametrize("screen", ["small-phone", "tv"])
