@@ -80,7 +80,15 @@ async def calendar(
 ) -> Response:
     found = await statistics.year(selection)
     months = [Calendar().monthdatescalendar(found.year, month) for month in range(1, 13)]
-    return context.page("statistics/calendar", year=found, months=months, game_pages=GAME_PAGES)
+    evenings = {evening.date: evening for evening in found.evenings}
+    return context.page(
+        "statistics/calendar",
+        year=found,
+        months=months,
+        evenings=evenings,
+        played_in={day.month for day in evenings},
+        game_pages=GAME_PAGES,
+    )
 
 
 @router.get("/evenings/{evening}/podium")
