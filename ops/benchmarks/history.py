@@ -36,7 +36,7 @@ from ghostroom_shared.runtime.network import LOOPBACK
 
 GAMES_A_YEAR = 500
 YEARS = (2, 20)
-REQUESTS = 60  # of each page that may decide a figure, in each room
+REQUESTS = 150  # of each page that may decide a figure, in each room; with fewer, chance decides a p95
 TRIALS = 5  # of every page, to find those
 CONTENDERS = 12  # for each figure
 SEED = 2
