@@ -63,7 +63,7 @@ class PlayerSelection(Value):
 
 class PlayerRequest(RpcRequest, PlayerSelection):
     player: Id
-    in_brief: bool = False  # with no other year among `years`, and no best for a single friend
+    in_brief: bool = False  # only what the year book shows: no other year, no best for a single friend
     as_of: Count = 0  # scoring stays silent until it has read the log this far
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import get_args
 
 from ghostroom_scoring.game import (
@@ -203,7 +203,7 @@ def firsts(game: PlayedGame[GrabRecord]) -> Iterator[tuple[str, int]]:
 
 def player_figures(own: OwnTallies) -> GrabFigures:
     touches, times, squares = map(own.by_month, ("touch", "ms", "ms squared"))
-    growth = [
+    every_kind = (
         Growth(
             input=kind.split()[0],
             everyone_scores=kind.endswith("1"),
@@ -211,11 +211,15 @@ def player_figures(own: OwnTallies) -> GrabFigures:
             accuracy=course_of_shares(touches[kind]),
         )
         for kind in sorted(touches, key=lambda kind: (-summed(touches[kind].values()).times, kind))
-    ]
+    )
+    if own.in_brief:
+        growth = list(islice((each for each in every_kind if each.reaction_ms.months), 1))
+    else:
+        growth = [each for each in every_kind if each.accuracy.months]
     met, resisted = own.of("black ghost")[""]
     return GrabFigures(
-        growth=[each for each in growth if each.accuracy.months],
-        tricks=tricks(own),
+        growth=growth,
+        tricks=() if own.in_brief else tricks(own),
         black_ghosts=met,
         black_ghosts_resisted=resisted,
     )

@@ -54,7 +54,8 @@ def player_figures(connection: Connection, selection: PlayerRequest) -> PlayerFi
             firsts += [each for each in _firsts(of_game, game, who) if year in (None, each[1].date.year)]
             bests += _bests(connection, scope, game, who, selection)
             if game in PLAYER_FIGURES:
-                own[game] = scoring_of(game).player_figures(OwnTallies(of_game, who, prefix))
+                marks = OwnTallies(of_game, who, prefix, selection.in_brief)
+                own[game] = scoring_of(game).player_figures(marks)
     return PlayerFigures(
         player=player,
         simulated=simulated,

@@ -186,6 +186,7 @@ class OwnTallies(NamedTuple):
     sums: Tallies
     player: str
     year: str  # empty for all
+    in_brief: bool  # a game may then leave out what the year book does not show
 
     def of(self, topic: str, limit: int = NO_LIMIT) -> defaultdict[str, Tally]:
         """By detail, commonest first."""
