@@ -13,6 +13,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from http.client import HTTPConnection
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -221,10 +222,13 @@ def _time_every_page(
 def _time(
     pages: Mapping[str, Sequence[tuple[AdminClient, str]]], requests: int, rank: int
 ) -> dict[str, list[float]]:
-    """That percentile of each page in each of its rooms, which take turns to be first."""
+    """That percentile of each page in each of its rooms, which take turns to be first.
+
+    The pages are shuffled, since a request pays for what the one before it left behind.
+    """
     times: dict[str, list[list[float]]] = {page: [[] for _ in visits] for page, visits in pages.items()}
     for turn in range(requests):
-        for page, visits in pages.items():
+        for page, visits in Random(turn).sample(list(pages.items()), len(pages)):
             for room, (parent, address) in list(enumerate(visits))[:: -1 if turn % 2 else 1]:
                 times[page][room].append(parent.milliseconds(address))
     return {page: [percentile(each, rank) for each in rooms] for page, rooms in times.items()}
