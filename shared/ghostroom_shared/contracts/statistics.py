@@ -162,7 +162,7 @@ class StatisticsRequest(RpcRequest, Selection):
     parts: tuple[Id, ...] | None = Field(
         default=None,
         description="Of what takes longest, only these are filled in: `wins` (ratings, periods, the evening "
-        "and head to head), `records`, and a game's name. All, if it is left out.",
+        "and head to head), `records`, `waits` (without a win), and a game's name. All, if it is left out.",
     )
     as_of: Count = 0  # scoring stays silent until it has read the log this far
 

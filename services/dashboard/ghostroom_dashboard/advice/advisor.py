@@ -91,7 +91,7 @@ class Advisor:
         raise Refused("too_late", "They no longer need a head start.")
 
     async def _figures(self) -> NamedStatistics:
-        return await self._statistics.look_up(Selection(preset="all"), None, ["finger"])
+        return await self._statistics.look_up(Selection(preset="all"), None, ["waits", "finger"])
 
     def _is_a_child(self, player: str) -> bool:
         return player in self._profiles and self._profiles.profile(player).is_a_child

@@ -56,7 +56,7 @@ def report(
     game_sums = {game: Tallies(connection, key_of(each), players) for game, each in by_game.items()}
     has_months = len(sums.latest("month", MONTHS_FOR_A_CHART)) == MONTHS_FOR_A_CHART
     per = selection.per or ("month" if has_months else "evening")
-    parts = ("wins", "records", *by_game) if parts is None else parts
+    parts = ("wins", "records", "waits", *by_game) if parts is None else parts
     with_wins, with_records = "wins" in parts, "records" in parts
     rated = _rated_scope(scope, within) if with_wins else None
     games, rounds = summed(within.values())
@@ -71,7 +71,7 @@ def report(
         rated=rated and rated.preset,
         players=[_career(connection, scope, rated, each) for each in listed],
         more_players=more_players,
-        without_a_win=_long_waits(connection, by_game.values(), players),
+        without_a_win=_long_waits(connection, by_game.values(), players) if "waits" in parts else (),
         per=per,
         periods=_periods(sums, per, players) if with_wins else (),
         evening=_evening(connection, scope, tonight) if with_wins else None,
@@ -178,9 +178,10 @@ def _long_waits(
 
 def _periods(sums: Tallies, per: Per, players: Sequence[str]) -> Iterator[Period]:
     times = sums.latest(f"time by {per}", PERIODS)
-    for name, tally in sums.latest(per, PERIODS).items():
-        played = sums.of(games_in(name))
-        wins = [wins_of(player, played[player, ""]) for player in players if played[player, ""].times]
+    periods = sums.latest(per, PERIODS)
+    played = sums.of_each([games_in(name) for name in periods])
+    for name, tally in periods.items():
+        wins = [wins_of(player, own) for player in players if (own := played.get((games_in(name), player)))]
         yield Period(name=name, games=tally.times, time=time_of(times.get(name, Tally())), players=wins)
 
 

@@ -53,6 +53,11 @@ IN_TOPIC = select(tallies.c.player, tallies.c.detail, tallies.c.times, tallies.c
 )
 OF_PLAYERS = IN_TOPIC.where(tallies.c.player.in_(bindparam("players")))
 AMONG_PLAYERS = OF_PLAYERS.where(tallies.c.detail.in_(bindparam("players")))
+OF_EACH = select(tallies.c.topic, tallies.c.player, tallies.c.times, tallies.c.total).where(
+    tallies.c.scope == bindparam("scope"),
+    tallies.c.topic.in_(bindparam("topics")),
+    tallies.c.player.in_(bindparam("players")),
+)
 OF_ONE = IN_TOPIC.where(tallies.c.player == bindparam("player"))
 BETWEEN = OF_ONE.where(tallies.c.detail >= bindparam("low"), tallies.c.detail < bindparam("high")).order_by(
     tallies.c.detail
@@ -105,6 +110,13 @@ class Tallies:
     def of(self, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
         """By player and detail. The player `None` is everybody, and what was never marked is zero."""
         return self._by_player(OF_PLAYERS, topic)
+
+    def of_each(self, topics: Sequence[str]) -> dict[tuple[str, str], Tally]:
+        """By topic and player, for topics that have no details."""
+        rows = self._connection.execute(
+            OF_EACH, {"scope": self._scope, "topics": topics, "players": self._players}
+        )
+        return {(topic, player): Tally(times, total) for topic, player, times, total in rows.all()}
 
     def among_players(self, topic: str) -> defaultdict[tuple[str | None, str], Tally]:
         """For a topic whose details are other players."""
