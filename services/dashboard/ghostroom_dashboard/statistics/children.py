@@ -5,9 +5,7 @@ What a game has to say there is in its `player.html`. Each child is shown by the
 
 import asyncio
 from calendar import Calendar
-from collections import Counter
 from collections.abc import Mapping
-from operator import attrgetter
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -47,31 +45,27 @@ async def year_book(
     context: Context, statistics: Client, year: YearNumber | None = None, simulated: bool | None = None
 ) -> Response:
     found = await statistics.year(YearSelection(year=year, simulated=simulated))
+    if not found.games:
+        return context.page("statistics/year_book", year=found)
     profiles, selection = statistics.profiles, PlayerSelection(year=found.year, simulated=found.simulated)
     present = {each.player: found.names[each.player] for each in found.players if each.player in profiles}
     in_order_of_coming = sorted(present, key=lambda player: profiles.profile(player).number)
     children = (player for player in in_order_of_coming if _was_a_child(profiles, player, found.year))
     people = _people({player: present[player] for player in in_order_of_coming}, profiles)
+    leaves = macros("statistics/leaves", context.language)
 
     async def leaf_of(child: str) -> tuple[Person, Markup]:
-        """Each is rendered while scoring looks up the next."""
         figures = await statistics.player(child, selection, context.language, in_brief=True)
-        return people[child], macros("statistics/child_leaf", context.language).content(
-            figures, people[child]
-        )
+        return people[child], leaves.child(figures, people[child])
 
-    games_by_month: Counter[int] = Counter()
-    for evening in found.evenings:
-        games_by_month[evening.date.month] += evening.games
-    return context.page(
-        "statistics/year_book",
-        year=found,
-        fullest=max(found.evenings, key=attrgetter("games"), default=None),
-        longest=max(found.evenings, key=attrgetter("time.seconds"), default=None),
-        games_by_month=[games_by_month[month] for month in range(1, 13)],
-        people=people,
-        children=await asyncio.gather(*map(leaf_of, children)),
-    )
+    async def opening() -> tuple[Markup, Markup]:
+        months = range(1, 13)
+        games = [sum(each.games for each in found.evenings if each.date.month == month) for month in months]
+        return leaves.cover(found, people), leaves.evenings(found, games)
+
+    # Each leaf is rendered while scoring looks up the next child.
+    own, (cover, evenings) = await asyncio.gather(asyncio.gather(*map(leaf_of, children)), opening())
+    return context.page("statistics/year_book", year=found, cover=cover, evenings=evenings, children=own)
 
 
 @router.get("/calendar")

@@ -208,7 +208,7 @@ def player_figures(own: OwnTallies) -> GrabFigures:
             input=kind.split()[0],
             everyone_scores=kind.endswith("1"),
             reaction_ms=course_of_means(times[kind], squares[kind]),
-            accuracy=course_of_shares(touches[kind]),
+            accuracy=course_of_shares({} if own.in_brief else touches[kind]),
         )
         for kind in sorted(touches, key=lambda kind: (-summed(touches[kind].values()).times, kind))
     )
