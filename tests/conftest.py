@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -39,4 +40,6 @@ def _without_the_developers_own_settings():
         for name in os.environ:
             if name.startswith("GHOSTROOM_") and name != "GHOSTROOM_MICROPYTHON":
                 patch.delenv(name)
+        patch.setenv("TZ", "UTC")  # a test about time zones sets its own
+        time.tzset()
         yield
