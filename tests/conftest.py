@@ -1,9 +1,10 @@
 import os
-import time
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support.history import in_zone
 
 pytest_plugins = [f"tests.support.{name}" for name in ("left_out", "shortcuts", "programs", "fixtures")]
 
@@ -40,6 +41,5 @@ def _without_the_developers_own_settings():
         for name in os.environ:
             if name.startswith("GHOSTROOM_") and name != "GHOSTROOM_MICROPYTHON":
                 patch.delenv(name)
-        patch.setenv("TZ", "UTC")  # a test about time zones sets its own
-        time.tzset()
-        yield
+        with in_zone("UTC"):  # a test about time zones sets its own
+            yield
