@@ -59,9 +59,10 @@ async def year_book(
         return people[child], leaves.child(figures, people[child])
 
     async def opening() -> tuple[Markup, Markup]:
-        months = range(1, 13)
-        games = [sum(each.games for each in found.evenings if each.date.month == month) for month in months]
-        return leaves.cover(found, people), leaves.evenings(found, games)
+        games_by_month = [0] * 12
+        for evening in found.evenings:
+            games_by_month[evening.date.month - 1] += evening.games
+        return leaves.cover(found, people), leaves.evenings(found, games_by_month)
 
     # Each leaf is rendered while scoring looks up the next child.
     own, (cover, evenings) = await asyncio.gather(asyncio.gather(*map(leaf_of, children)), opening())
